@@ -1,0 +1,73 @@
+import { execFile } from "node:child_process";
+import { devNull } from "node:os";
+import { LIMITS } from "../core/limits.ts";
+
+export interface GitOptions {
+  input?: string | Buffer;
+  env?: Record<string, string>;
+  /** Exit codes besides 0 that are answers and not faults. */
+  answers?: readonly number[];
+}
+
+export interface GitResult {
+  code: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+export class GitError extends Error {
+  constructor(args: readonly string[], detail: string) {
+    super(`git ${args[0]} failed: ${detail.trim()}`);
+    this.name = "GitError";
+  }
+}
+
+const SAFE_SETTINGS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "core.quotePath=false", "gc.auto=0"];
+const INHERITED = /^(PATH|SYSTEMROOT|TMPDIR|(HTTPS?|NO)_PROXY|GIT_SSL_CAINFO|SSL_CERT_(FILE|DIR))$/i;
+
+/** Runs git with none of the machine's settings, so no hook, filter, monitor or pager of anyone's can start. */
+export class Git {
+  readonly #cwd: string;
+  readonly #env: Record<string, string | undefined>;
+
+  constructor(cwd: string, env: Record<string, string> = {}) {
+    this.#cwd = cwd;
+    this.#env = {
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+      GIT_CONFIG_GLOBAL: devNull,
+      GIT_CONFIG_NOSYSTEM: "1",
+      GIT_LITERAL_PATHSPECS: "1",
+      GIT_TERMINAL_PROMPT: "0",
+      LC_ALL: "C",
+      ...env,
+    };
+  }
+
+  run(args: readonly string[], { input, env, answers = [] }: GitOptions = {}): Promise<GitResult> {
+    return new Promise((resolve, reject) => {
+      const child = execFile(
+        "git",
+        [...SAFE_SETTINGS.flatMap((setting) => ["-c", setting]), ...args],
+        { cwd: this.#cwd, env: { ...this.#env, ...env }, encoding: "buffer", maxBuffer: LIMITS.gitOutputBytes },
+        (error, stdout, stderr) => {
+          const code = error ? error.code : 0;
+          if (typeof code === "number" && (code === 0 || answers.includes(code))) {
+            resolve({ code, stdout, stderr: stderr.toString() });
+          } else reject(new GitError(args, stderr.toString() || (error?.message ?? "")));
+        },
+      );
+      // Git may exit before it reads its input, and its exit code then says why.
+      child.stdin?.on("error", () => {}).end(input);
+    });
+  }
+
+  /** Standard output, less its last line end. */
+  async text(args: readonly string[], options?: GitOptions): Promise<string> {
+    return (await this.run(args, options)).stdout.toString().replace(/\n$/, "");
+  }
+
+  /** Standard output of a command run with `-z`. */
+  async list(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    return (await this.run(args, options)).stdout.toString().split("\0").filter(Boolean);
+  }
+}

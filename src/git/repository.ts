@@ -1,0 +1,165 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { PdlcError } from "../core/errors.ts";
+import { Git, GitError } from "./git.ts";
+
+/** New contents by path; null deletes the file. */
+export type FileEdits = Record<string, string | null>;
+
+export interface ChangedFile {
+  path: string;
+  status: "added" | "modified" | "deleted";
+}
+
+export type MergeResult = { tree: string; conflicts: string[] };
+
+const IDENTITY = {
+  GIT_AUTHOR_NAME: "pdlc",
+  GIT_AUTHOR_EMAIL: "pdlc@users.noreply.invalid",
+  GIT_COMMITTER_NAME: "pdlc",
+  GIT_COMMITTER_EMAIL: "pdlc@users.noreply.invalid",
+};
+const STATUSES: Record<string, ChangedFile["status"]> = { A: "added", D: "deleted" };
+
+/** Reads and writes a repository's objects. It touches no checkout, no index of the user's and no branch. */
+export class Repository {
+  readonly gitDir: string;
+  readonly git: Git;
+
+  constructor(gitDir: string) {
+    this.gitDir = gitDir;
+    this.git = new Git(gitDir, { GIT_DIR: gitDir, ...IDENTITY });
+  }
+
+  /** A new bare repository. With `borrowFrom`, it sees that one's objects, and that one sees none of its own. */
+  static async create(gitDir: string, borrowFrom?: Repository): Promise<Repository> {
+    await mkdir(path.join(gitDir, "objects/info"), { recursive: true });
+    await mkdir(path.join(gitDir, "refs"), { recursive: true });
+    await writeFile(path.join(gitDir, "HEAD"), "ref: refs/heads/main\n");
+    if (borrowFrom) await writeFile(path.join(gitDir, "objects/info/alternates"), `${borrowFrom.objectsDir}\n`);
+    return new Repository(gitDir);
+  }
+
+  get objectsDir(): string {
+    return path.join(this.gitDir, "objects");
+  }
+
+  /** The commit that a name stands for, if there is one. */
+  async resolve(name: string): Promise<string | undefined> {
+    const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`];
+    return (await this.git.text(args, { answers: [1] })) || undefined;
+  }
+
+  treeOf(commit: string): Promise<string> {
+    return this.git.text(["rev-parse", "--verify", `${commit}^{tree}`]);
+  }
+
+  async mergeBase(one: string, other: string): Promise<string> {
+    const base = await this.git.text(["merge-base", one, other], { answers: [1] });
+    if (base) return base;
+    throw new PdlcError(
+      "The change and its base have no commit in common.",
+      "If this is a shallow clone, run `git fetch --unshallow`; otherwise rebase the change onto its base.",
+    );
+  }
+
+  async contains(commit: string, ancestor: string): Promise<boolean> {
+    return (await this.git.run(["merge-base", "--is-ancestor", ancestor, commit], { answers: [1] })).code === 0;
+  }
+
+  /** Every file of a commit or tree, or those under some paths. */
+  listFiles(treeish: string, under: readonly string[] = []): Promise<string[]> {
+    return this.git.list(["ls-tree", "-r", "-z", "--name-only", "--full-tree", treeish, "--", ...under]);
+  }
+
+  /** The text of those of `files` that exist, in one git call. */
+  async readFiles(treeish: string, files: readonly string[]): Promise<Map<string, string>> {
+    const wanted = files.filter((file) => !/[\r\n]/.test(file) && !/^\.{0,2}\//.test(file));
+    const texts = new Map<string, string>();
+    if (wanted.length === 0) return texts;
+    const input = wanted.map((file) => `${treeish}:${file}\n`).join("");
+    const { stdout } = await this.git.run(["cat-file", "--batch"], { input });
+    let offset = 0;
+    for (const file of wanted) {
+      const headerEnd = stdout.indexOf("\n", offset);
+      const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)$/.exec(stdout.toString("utf8", offset, headerEnd)) ?? [];
+      offset = headerEnd + 1;
+      if (size === undefined) continue;
+      if (type === "blob") texts.set(file, stdout.toString("utf8", offset, offset + Number(size)));
+      offset += Number(size) + 1;
+    }
+    return texts;
+  }
+
+  async readFile(treeish: string, file: string): Promise<string | undefined> {
+    return (await this.readFiles(treeish, [file])).get(file);
+  }
+
+  /** A renamed file counts as one deleted and one added. */
+  async changedFiles(from: string, to: string): Promise<ChangedFile[]> {
+    const fields = await this.git.list(["diff-tree", "-r", "-z", "--name-status", "--no-renames", from, to]);
+    return fields.flatMap((letter, index) =>
+      index % 2 === 0 ? [{ path: fields[index + 1] ?? "", status: STATUSES[letter] ?? "modified" }] : [],
+    );
+  }
+
+  /** A unified diff, with renames found. */
+  diff(from: string, to: string, { context = 3, files = [] as readonly string[] } = {}): Promise<string> {
+    const args = ["diff-tree", "-r", "-p", "-M", "--no-ext-diff", "--no-textconv", `-U${context}`];
+    return this.git.text([...args, from, to, "--", ...files]);
+  }
+
+  /** The tree of `treeish` (or an empty one) with some files written or deleted. */
+  async editTree(treeish: string | undefined, edits: FileEdits): Promise<string> {
+    const entries = await Promise.all(
+      Object.entries(edits).map(async ([file, input]) =>
+        input === null
+          ? removal(file)
+          : `100644 ${await this.git.text(["hash-object", "-w", "--stdin"], { input })}\t${file}`,
+      ),
+    );
+    return this.#treeWith(treeish, entries);
+  }
+
+  /** The tree of `treeish` with `files` as they are in `source`, absent ones included. */
+  async graftTree(treeish: string, source: string, files: readonly string[]): Promise<string> {
+    const wanted = new Set(files);
+    const listing = await this.git.list(["ls-tree", "-r", "-z", "--full-tree", source]);
+    const present = listing.filter((entry) => wanted.has(entry.slice(entry.indexOf("\t") + 1)));
+    return this.#treeWith(treeish, [...files.map(removal), ...present]);
+  }
+
+  commit(tree: string, parents: readonly string[], message: string): Promise<string> {
+    const args = ["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree];
+    return this.git.text(args, { input: message });
+  }
+
+  async commitEdits(parent: string, edits: FileEdits, message: string): Promise<string> {
+    return this.commit(await this.editTree(parent, edits), [parent], message);
+  }
+
+  /** Merges two commits in memory. Conflicted files hold git's markers. */
+  async merge(ours: string, theirs: string): Promise<MergeResult> {
+    const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs];
+    const [tree, ...conflicts] = await this.git.list(args, { answers: [1] });
+    if (!tree) throw new GitError(args, `${ours} and ${theirs} cannot be merged`);
+    return { tree, conflicts };
+  }
+
+  async #treeWith(treeish: string | undefined, entries: readonly string[]): Promise<string> {
+    const env = { GIT_INDEX_FILE: path.join(this.gitDir, `pdlc-index-${randomUUID()}`) };
+    try {
+      if (treeish) await this.git.run(["read-tree", treeish], { env });
+      const input = entries.map((entry) => `${entry}\0`).join("");
+      await this.git.run(["update-index", "-z", "--index-info"], { env, input });
+      return await this.git.text(["write-tree"], { env });
+    } finally {
+      await rm(env.GIT_INDEX_FILE, { force: true });
+    }
+  }
+}
+
+function removal(file: string): string {
+  return `0 ${"0".repeat(40)}\t${file}`;
+}

@@ -1,0 +1,67 @@
+import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import path from "node:path";
+import type { Repository } from "../git/repository.ts";
+import { copyFolder, Worktree } from "../git/worktree.ts";
+import { type CommandResult, type Invocation, type Place, type Runner, shellQuote } from "../sandbox/runner.ts";
+
+export type RunOptions = Omit<Invocation, "argv" | "place">;
+
+/** A worktree with a private HOME, and the means to run commands there. */
+export class Workspace {
+  readonly worktree: Worktree;
+  readonly runner: Runner;
+  readonly #root: string;
+  readonly #place: Place;
+
+  private constructor(root: string, worktree: Worktree, runner: Runner) {
+    this.worktree = worktree;
+    this.runner = runner;
+    this.#root = root;
+    this.#place = {
+      tree: worktree.dir,
+      home: path.join(root, "home"),
+      readable: [worktree.gitDir, worktree.repository.objectsDir],
+    };
+  }
+
+  /** A new workspace at `commit`, in a folder of its own under `scratch`. */
+  static async create(repository: Repository, commit: string, runner: Runner, scratch: string): Promise<Workspace> {
+    const root = await mkdtemp(path.join(scratch, "workspace-"));
+    await mkdir(path.join(root, "home"));
+    return new Workspace(root, await Worktree.create(repository, root, commit), runner);
+  }
+
+  /** Where commands see the tree. */
+  get root(): string {
+    return this.runner.rootOf(this.#place);
+  }
+
+  /** A copy with all that set-up installed, moved to `commit`. */
+  async copy(commit: string): Promise<Workspace> {
+    const root = await mkdtemp(path.join(path.dirname(this.#root), "workspace-"));
+    const [worktree] = await Promise.all([
+      this.worktree.copyTo(root),
+      copyFolder(this.#place.home, path.join(root, "home")),
+    ]);
+    await worktree.checkout(commit);
+    return new Workspace(root, worktree, this.runner);
+  }
+
+  exec(argv: readonly string[], options: RunOptions = {}): Promise<CommandResult> {
+    return this.runner.run({ ...options, argv, place: this.#place });
+  }
+
+  shell(command: string, options: RunOptions = {}): Promise<CommandResult> {
+    return this.exec(["sh", "-c", command], { ports: true, ...options });
+  }
+
+  dispose(): Promise<void> {
+    return rm(this.#root, { recursive: true, force: true });
+  }
+}
+
+/** Fills `{files}` in a configured command. A name that starts with a dash must not be read as an option. */
+export function withFiles(command: string, files: readonly string[]): string {
+  const words = files.map((file) => shellQuote(file.startsWith("-") ? `./${file}` : file)).join(" ");
+  return command.replaceAll("{files}", () => words);
+}
