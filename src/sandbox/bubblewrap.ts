@@ -69,7 +69,12 @@ export async function openSandbox(passage: Passage, hostEnv: Environment): Promi
       const mounts = [
         ...(network ? ["--share-net", ...ONLINE.flatMap(readable)] : []),
         ...place.readable.flatMap(readable),
-        ...["--bind", place.home, HOME, "--bind", place.tree, TREE],
+        "--bind",
+        place.home,
+        HOME,
+        "--bind",
+        place.tree,
+        TREE,
         ...[...readOnly, ".git"].flatMap((file) => [
           "--ro-bind-try",
           path.join(place.tree, file),

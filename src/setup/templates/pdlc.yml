@@ -1,0 +1,124 @@
+name: pdlc
+run-name: >-
+  ${{ inputs.job && format('pdlc {0} {1}', inputs.job, inputs.target) || 'pdlc wake' }}
+
+on: # zizmor: ignore[dangerous-triggers] workflow_run only wakes pdlc: that job runs none of a pull request's code
+  issues:
+    types: [opened, labeled]
+  issue_comment:
+    types: [created]
+  workflow_run:
+    # Name the repository's own CI here too, and pdlc mends what it finds.
+    workflows: [pdlc-signal, CI]
+    types: [completed]
+  schedule:
+    - cron: "17 4 * * *"
+  workflow_dispatch:
+    inputs:
+      job:
+        description: The job to run
+        type: choice
+        options: [work, judge]
+        required: true
+      target:
+        description: For work, the number of an issue or pull request. For judge, a commit.
+        required: true
+
+permissions: {}
+
+jobs:
+  wake:
+    name: wake
+    if: >-
+      github.event_name == 'schedule' ||
+      (github.event_name == 'workflow_run' &&
+        (github.event.workflow_run.name == 'pdlc-signal' || startsWith(github.event.workflow_run.head_branch, 'pdlc/'))) ||
+      (github.event_name == 'issue_comment' && contains(github.event.comment.body, '/pdlc')) ||
+      (github.event_name == 'issues' && contains(github.event.issue.labels.*.name, 'pdlc'))
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      actions: write # starts the other jobs
+      contents: read # finds the runs that are under way
+      issues: write # reacts, and answers people who may not command pdlc
+      pull-requests: write # the same, on a pull request
+      statuses: write # sets pdlc/gate to pending
+    steps:
+      - uses: your-org/pdlc@v0
+        with:
+          job: wake
+
+  work:
+    name: work
+    if: inputs.job == 'work'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 360
+    concurrency:
+      group: pdlc-work-${{ inputs.target }}
+      cancel-in-progress: false
+    permissions:
+      actions: write # starts the judge, or its own successor
+      contents: write # pushes branches and the run log
+      issues: write # comments on the issue
+      pull-requests: write # opens and reviews the pull request
+      statuses: write # sets pdlc/gate to pending
+    steps:
+      # Install the project's toolchain here, and the same in the judge job.
+      - uses: your-org/pdlc@v0
+        with:
+          job: work
+          target: ${{ inputs.target }}
+          anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+
+  recover:
+    name: recover
+    needs: work
+    if: always() && inputs.job == 'work' && needs.work.result == 'failure'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      actions: write # starts the work job again, a bounded number of times
+      issues: write # says so when it gives up
+      pull-requests: write # the same, on a pull request
+    steps:
+      - uses: your-org/pdlc@v0
+        with:
+          job: recover
+          target: ${{ inputs.target }}
+
+  judge:
+    name: judge
+    if: inputs.job == 'judge'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    permissions:
+      contents: read # fetches the commit
+      pull-requests: read # finds its pull requests
+    outputs:
+      evidence: ${{ steps.judge.outputs.evidence }}
+    steps:
+      # Install the project's toolchain here, and the same in the work job.
+      - id: judge
+        uses: your-org/pdlc@v0
+        with:
+          job: judge
+          target: ${{ inputs.target }}
+
+  publish:
+    name: publish
+    needs: judge
+    if: always() && inputs.job == 'judge'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      actions: write # sends pdlc back to work on a red gate
+      contents: write # records the verdict in the run log
+      issues: write # comments
+      pull-requests: write # marks the pull request ready
+      statuses: write # posts pdlc/gate
+    steps:
+      - uses: your-org/pdlc@v0
+        with:
+          job: publish
+          target: ${{ inputs.target }}
+          evidence: ${{ needs.judge.outputs.evidence }}
