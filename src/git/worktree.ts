@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { copyFile, cp, mkdir, writeFile } from "node:fs/promises";
+import { copyFile, cp, mkdir, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
 import { Git } from "./git.ts";
@@ -65,9 +65,30 @@ export class Worktree {
     return files.filter((file) => !file.endsWith("/"));
   }
 
+  /** Every file that is not tracked, ignored or not. A nested repository is one entry, which ends in a slash. */
+  strays(): Promise<string[]> {
+    return this.#git.list(["ls-files", "-z", "--others"]);
+  }
+
+  /** Tracked files that were edited or deleted since the last checkout or snapshot. */
+  modified(): Promise<string[]> {
+    return this.#git.list(["ls-files", "-z", "--modified"]);
+  }
+
+  /** Deletes files that `strays` listed, which therefore lie behind no link. No command may be running. */
+  async remove(strays: readonly string[]): Promise<void> {
+    for (const file of strays) await rm(path.join(this.dir, file), { recursive: true, force: true });
+  }
+
+  /** Undoes the edits to some tracked files. */
+  async restore(files: readonly string[]): Promise<void> {
+    if (files.length === 0) return;
+    await this.#git.run(["checkout-index", "-f", "-u", "-z", "--stdin"], { input: `${files.join("\0")}\0` });
+  }
+
   /** Records the changed files that `keep` accepts, and returns the tree. `git add` would enter nested repositories. */
   async snapshot(keep: (file: string) => boolean = () => true): Promise<string> {
-    const [modified, added] = await Promise.all([this.#git.list(["ls-files", "-z", "--modified"]), this.untracked()]);
+    const [modified, added] = await Promise.all([this.modified(), this.untracked()]);
     const record = async (flags: string[], files: string[]): Promise<void> => {
       if (files.length === 0) return;
       await this.#git.run(["update-index", ...flags, "-z", "--stdin"], { input: `${files.join("\0")}\0` });
