@@ -5,6 +5,10 @@ export const LIMITS = {
   yamlBytes: MIB,
   specFileBytes: 4 * MIB,
   reportBytes: 256 * MIB,
+  /** Lines that one Go profile may span: a few bytes can name millions. */
+  coverageLines: 10_000_000,
+  /** Elements inside one another in a report. */
+  reportDepth: 200,
   logBytes: 32 * MIB,
   gitOutputBytes: 256 * MIB,
   /** A command may print more; only its start and its end are kept. */
