@@ -13,4 +13,12 @@ export const LIMITS = {
   gitOutputBytes: 256 * MIB,
   /** A command may print more; only its start and its end are kept. */
   commandOutputBytes: MIB,
+  /** A command that prints more than this is stopped. */
+  commandFloodBytes: 1024 * MIB,
+  commandProcesses: 2048,
+  /** The part of the machine's memory that one sandboxed command may hold. */
+  commandMemoryShare: 0.75,
+  /** What a model is shown of one tool call. The middle of a longer result is left out. */
+  toolResultCharacters: 40_000,
+  editedFileBytes: 8 * MIB,
 } as const;

@@ -1,0 +1,140 @@
+import type {
+  ContentBlockParam,
+  ImageBlockParam,
+  Message,
+  TextBlockParam,
+  ToolResultBlockParam,
+} from "@anthropic-ai/sdk/resources/messages/messages";
+import { LIMITS } from "../core/limits.ts";
+import { sum } from "../core/lists.ts";
+import { clipMiddle } from "../core/text.ts";
+import type { Agent, Part } from "./agent.ts";
+import { promptTokens, type Tokens } from "./cost.ts";
+import { definitions } from "./definitions.ts";
+import type { ModelRequest } from "./model.ts";
+import type { ToolResult } from "./tools/tool.ts";
+
+type Block = TextBlockParam | ImageBlockParam | ToolResultBlockParam;
+type Entry = { role: "user"; content: Block[] } | { role: "assistant"; content: ContentBlockParam[] };
+type Opening = Pick<Agent<unknown>, "modelId" | "effort" | "system" | "pack" | "brief" | "tools" | "result">;
+
+export type Answered = ToolResult & { id: string };
+
+// No token is shorter than a byte. The API scales images down, and adds its own text about tools.
+const MOST_IMAGE_TOKENS = 5000;
+const MOST_HIDDEN_TOKENS = 2000;
+const MOST_BLOCK_TOKENS = 50;
+const USUAL_BYTES_A_TOKEN = 4;
+
+// A conversation ends early enough for a model with a 200K window, unless its opening alone needs a larger one.
+const FULL_TOKENS = 160_000;
+const WORKING_TOKENS = 100_000;
+const NEAR_LARGEST_WINDOW = 800_000;
+
+/** One conversation. Nothing in it changes once added, since thinking blocks are bound to all before them. */
+export class Conversation {
+  readonly #mask: (text: string) => string;
+  readonly #head: Omit<ModelRequest, "messages" | "max_tokens">;
+  readonly #entries: Entry[] = [];
+  readonly #packEnd: Block | undefined;
+  readonly #fullAt: number;
+  #countedTokens = 0;
+  #mostUncounted: number;
+
+  constructor(agent: Opening, mask: (text: string) => string, handover = "") {
+    this.#mask = mask;
+    this.#head = {
+      model: agent.modelId,
+      output_config: { effort: agent.effort },
+      tools: definitions(agent.tools, agent.result),
+      system: this.#blocks([agent.system]).flatMap((block) => (block.type === "text" ? marked(block) : [])),
+    };
+    this.#mostUncounted = Buffer.byteLength(JSON.stringify(this.#head)) + MOST_HIDDEN_TOKENS;
+    const pack = this.#blocks(agent.pack);
+    this.#packEnd = pack.at(-1);
+    this.#addUser([...pack, ...this.#blocks([handover, agent.brief])]);
+    const opening = this.#mostUncounted / USUAL_BYTES_A_TOKEN;
+    this.#fullAt = Math.min(NEAR_LARGEST_WINDOW, Math.max(FULL_TOKENS, opening + WORKING_TOKENS));
+  }
+
+  /** The next request's prompt cannot be longer than this. */
+  get mostPromptTokens(): number {
+    return this.#countedTokens + this.#mostUncounted;
+  }
+
+  get hasAnswers(): boolean {
+    return this.#entries.some(({ role }) => role === "assistant");
+  }
+
+  get isFull(): boolean {
+    return this.hasAnswers && this.#countedTokens + this.#mostUncounted / USUAL_BYTES_A_TOKEN > this.#fullAt;
+  }
+
+  /** With four cache breakpoints: the system prompt, the pack, the previous tail and the tail. */
+  request(maxTokens: number): ModelRequest {
+    const tails = this.#entries.flatMap((entry) => (entry.role === "user" ? entry.content.slice(-1) : [])).slice(-2);
+    const ends = new Set([this.#packEnd, ...tails]);
+    const messages = this.#entries.map((entry) =>
+      entry.role === "user"
+        ? { ...entry, content: entry.content.map((block) => (ends.has(block) ? marked(block) : block)) }
+        : entry,
+    );
+    return { ...this.#head, max_tokens: maxTokens, messages };
+  }
+
+  addAnswer({ content, usage }: Message): void {
+    const blocks = content.flatMap((block): ContentBlockParam[] => {
+      if (block.type === "text") return block.text.trim() ? [{ type: "text", text: block.text }] : [];
+      return block.type === "tool_use" || block.type === "thinking" || block.type === "redacted_thinking"
+        ? [block]
+        : [];
+    });
+    // The API refuses a message that is empty or holds nothing but thinking.
+    if (!blocks.some(({ type }) => type === "text" || type === "tool_use")) return;
+    this.#entries.push({ role: "assistant", content: blocks });
+    this.#count(usage, blocks.length);
+  }
+
+  addReply(results: readonly Answered[], notes: readonly string[]): void {
+    const cut = (text: string): string => clipMiddle(this.#clean(text), LIMITS.toolResultCharacters);
+    const answers = results.map(
+      ({ id, text, isError }): Block => ({
+        type: "tool_result",
+        tool_use_id: id,
+        content: cut(text).trim() ? cut(text) : "(no output)",
+        ...(isError ? { is_error: true } : {}),
+      }),
+    );
+    this.#addUser([...answers, ...this.#blocks(notes.map(cut))]);
+  }
+
+  #count(usage: Tokens, blocks: number): void {
+    this.#countedTokens = promptTokens(usage) + usage.output_tokens;
+    this.#mostUncounted = blocks * MOST_BLOCK_TOKENS;
+  }
+
+  #addUser(content: Block[]): void {
+    this.#entries.push({ role: "user", content });
+    const sizes = content.map((block) =>
+      block.type === "image" ? MOST_IMAGE_TOKENS : Buffer.byteLength(JSON.stringify(block)) + MOST_BLOCK_TOKENS,
+    );
+    this.#mostUncounted += sum(sizes);
+  }
+
+  #blocks(parts: readonly Part[]): Block[] {
+    return parts.flatMap((part): Block[] => {
+      if (typeof part === "string") return part.trim() ? [{ type: "text", text: this.#clean(part) }] : [];
+      const data = part.image.toString("base64");
+      return [{ type: "image", source: { type: "base64", media_type: part.mediaType, data } }];
+    });
+  }
+
+  /** The API refuses half of a surrogate pair, which the trip through UTF-8 replaces. */
+  #clean(text: string): string {
+    return Buffer.from(this.#mask(text)).toString();
+  }
+}
+
+function marked<B extends Block>(block: B): B {
+  return { ...block, cache_control: { type: "ephemeral" } };
+}

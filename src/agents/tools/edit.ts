@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { LIMITS } from "../../core/limits.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { type Located, locate, readBytes, requireFile, script } from "./files.ts";
+import { replaceOnce, withLineEndsOf } from "./replace.ts";
+import { argument, defineTool, failure, type Tool, ToolError, type ToolResult } from "./tool.ts";
+
+const SAMPLE_BYTES = 4096;
+
+// Writing in place keeps the file's mode.
+const SAVE = 'mkdir -p -- "$(dirname -- "$1")" && cat > "$1"';
+
+export function editTools(workspace: Workspace, { protectedPaths }: { protectedPaths: readonly string[] }): Tool[] {
+  async function writable(path: string, signal: AbortSignal): Promise<Located> {
+    const file = await locate(workspace, path, signal);
+    // Another case is the same folder on some of the machines that check the result out.
+    const folders = `/${file.path.toLowerCase()}/`;
+    if (folders.includes("/.git/")) throw new ToolError("Git's own files cannot be changed.");
+    const barred = protectedPaths.find((name) => folders.startsWith(`/${name.toLowerCase().replace(/\/$/, "")}/`));
+    if (!barred) return file;
+    throw new ToolError(
+      `You cannot change ${barred}. If the work needs a change there, do the rest and describe it in your result.`,
+    );
+  }
+
+  async function save({ path }: Located, input: Buffer | string, signal: AbortSignal): Promise<ToolResult> {
+    await script(workspace, SAVE, [path], { input, readOnly: protectedPaths, signal });
+    return { text: `Saved ${path}.`, edited: path };
+  }
+
+  const edit = defineTool(
+    "edit",
+    "Replace old, which must match exactly one place in the file, with new.",
+    z.strictObject({ path: argument, old: z.string(), new: z.string() }),
+    async ({ path, old, new: replacement }, { signal }) => {
+      if (old === "") return failure("`old` is empty. To make a file, use write.");
+      if (old === replacement) return failure("`old` and `new` are the same.");
+      const file = await writable(path, signal);
+      requireFile(file);
+      if (file.bytes > LIMITS.editedFileBytes) {
+        return failure(`${file.path} is larger than ${LIMITS.editedFileBytes} bytes. Change it with a command.`);
+      }
+      return save(
+        file,
+        replaceOnce(await readBytes(workspace, file.path, file.bytes, signal), old, replacement),
+        signal,
+      );
+    },
+  );
+
+  const write = defineTool(
+    "write",
+    "Create or overwrite a file, and its folders.",
+    z.strictObject({ path: argument, content: z.string() }),
+    async ({ path, content }, { signal }) => {
+      const file = await writable(path, signal);
+      if (file.kind !== "missing") requireFile(file);
+      const sample = await readBytes(workspace, file.path, Math.min(file.bytes, SAMPLE_BYTES), signal);
+      return save(file, withLineEndsOf(sample.toString("latin1"), content), signal);
+    },
+  );
+  return [edit, write];
+}

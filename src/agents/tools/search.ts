@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { clip } from "../../core/text.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { TOOL_TIMEOUT_MS } from "./files.ts";
+import { argument, defineTool, failure, type Tool } from "./tool.ts";
+
+const MOST_MATCHES = 120;
+const MOST_FILES = 400;
+const LINE_CHARACTERS = 240;
+
+const GIT = ["git", "-c", "core.quotePath=false"];
+const LIST = [...GIT, "ls-files", "--cached", "--others", "--exclude-standard"];
+const GREP = [...GIT, "grep", "--untracked", "-I", "--line-number", "--perl-regexp", "-e"];
+
+export function searchTool(workspace: Workspace): Tool {
+  return defineTool(
+    "search",
+    "Find lines by Perl regex or, with no pattern, list files. path: a folder, file or glob. Skips git-ignored files.",
+    z.strictObject({ pattern: argument.optional(), path: argument.optional() }),
+    async ({ pattern, path }, { signal, mask }) => {
+      const argv = [...(pattern ? [...GREP, pattern] : LIST), "--", ...pathspecs(path || ".")];
+      const options = { readOnly: ["."], timeoutMs: TOOL_TIMEOUT_MS, signal };
+      const { exitCode, output, timedOut } = await workspace.exec(argv, options);
+      if (timedOut) return failure("The search took too long. Narrow it.");
+      if (exitCode !== 0 && exitCode !== 1) return failure(output);
+
+      const lines = mask(output).split(/\r?\n/).filter(Boolean);
+      const most = pattern ? MOST_MATCHES : MOST_FILES;
+      const shown = lines.slice(0, most).map((line) => clip(line, LINE_CHARACTERS));
+      if (lines.length > most) shown.push(`[only the first ${most} are shown; narrow the search]`);
+      return { text: shown.join("\n") || "Nothing found." };
+    },
+  );
+}
+
+/** Git knows no braces, and reads `**` as other tools do only when told to. */
+function pathspecs(path: string): string[] {
+  const [, before, choices, after] = /^([^{}]{0,200})\{([^{}]{1,200})\}(.{0,200})$/.exec(path) ?? [];
+  const globs = choices ? choices.split(",").map((choice) => `${before}${choice}${after}`) : [path];
+  return globs.map((glob) => (glob.includes("**") ? `:(glob)${glob}` : glob));
+}
