@@ -4,6 +4,7 @@ const MIB = 1024 * 1024;
 export const LIMITS = {
   yamlBytes: MIB,
   specFileBytes: 4 * MIB,
+  specTasks: 10_000,
   reportBytes: 256 * MIB,
   /** Lines that one Go profile may span: a few bytes can name millions. */
   coverageLines: 10_000_000,

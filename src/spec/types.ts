@@ -62,3 +62,8 @@ export interface FlowsFile {
   retires: Retirement[];
   refactoring: boolean;
 }
+
+/** A criterion where it stands in its file, its text still in Markdown. */
+export interface WrittenCriterion extends Criterion {
+  line: number;
+}
