@@ -5,6 +5,8 @@ export const LIMITS = {
   yamlBytes: MIB,
   specFileBytes: 4 * MIB,
   specTasks: 10_000,
+  /** One source file that is parsed. */
+  sourceBytes: 4 * MIB,
   reportBytes: 256 * MIB,
   /** Lines that one Go profile may span: a few bytes can name millions. */
   coverageLines: 10_000_000,

@@ -1,109 +1,126 @@
-import { existsSync, lstatSync, readlinkSync } from "node:fs";
-import path from "node:path";
 import { PdlcError } from "../core/errors.ts";
-import type { CommandResult, Invocation, Passage, Runner } from "./runner.ts";
-import { launch } from "./spawn.ts";
+import { unique } from "../core/lists.ts";
+import { confine } from "./confine.ts";
+import { APPARMOR_SETTING, findProgram, INSTALL_COMMAND, installSandbox, isHostedRunner } from "./install.ts";
+import { type Mount, show } from "./mounts.ts";
+import { OFFLINE, onlineSettings } from "./online.ts";
+import { type HomeLink, linking, passedPaths } from "./passed.ts";
+import { portsTurn, withRelay } from "./ports.ts";
+import { protect } from "./protect.ts";
+import type { CommandResult, Environment, Invocation, Passage, Runner } from "./runner.ts";
+import { withoutSecrets } from "./secrets.ts";
+import { HOME, systemMounts, TREE } from "./system.ts";
+import { findToolchains } from "./toolchains.ts";
+import { Turns } from "./turns.ts";
+import { defaultLimits, type Limits } from "./watch.ts";
 
-// Every worktree is seen at the same paths, so editable installs and caches hold in its copies.
-const TREE = "/pdlc/work";
-const HOME = "/pdlc/home";
+const BASE_ENV = {
+  HOME,
+  USER: "pdlc",
+  CI: "true",
+  LANG: "C.UTF-8",
+  // Toolchains are read-only, so `npm install -g` and `pip install` go to the private HOME.
+  NPM_CONFIG_PREFIX: `${HOME}/.local`,
+  PIP_BREAK_SYSTEM_PACKAGES: "1",
+  NPM_CONFIG_UPDATE_NOTIFIER: "false",
+};
+const PROBE_MS = 60_000;
 
-const ISOLATION = [
-  "--unshare-all",
-  "--unshare-user",
-  "--disable-userns",
-  "--cap-drop",
-  "ALL",
-  "--die-with-parent",
-  "--new-session",
-];
-const SYSTEM = [
-  "/usr",
-  "/bin",
-  "/sbin",
-  "/lib",
-  "/lib64",
-  "/etc/alternatives",
-  "/etc/ld.so.cache",
-  "/etc/passwd",
-  "/etc/group",
-  "/etc/hosts",
-];
-const ONLINE = ["/etc/resolv.conf", "/etc/ssl/certs"];
-
-type Environment = Record<string, string | undefined>;
+const trees = new Turns();
 
 /** The sandbox, once a command has been seen to run in it. Throws with the fix where there is none. */
-export async function openSandbox(passage: Passage, hostEnv: Environment): Promise<Runner> {
-  const folders = (hostEnv.PATH ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder));
-  const bwrap = folders.map((folder) => path.join(folder, "bwrap")).find((file) => existsSync(file));
-  if (!bwrap)
+export async function openSandbox(
+  passage: Passage,
+  hostEnv: Environment,
+  limits: Limits = defaultLimits(),
+): Promise<Runner> {
+  if (process.platform !== "linux") {
     throw new PdlcError(
-      "There is no sandbox: bubblewrap is not installed.",
-      "Install it with `sudo apt-get install bubblewrap`.",
-    );
-  const nodePrefix = path.dirname(path.dirname(process.execPath));
-  const fixed = [
-    ...ISOLATION,
-    ...SYSTEM.flatMap(systemMount),
-    "--proc",
-    "/proc",
-    "--dev",
-    "/dev",
-    "--tmpfs",
-    "/tmp",
-    ...[nodePrefix, ...passage.paths].flatMap(readable),
-  ];
-  const probe = await launch({ argv: [bwrap, ...fixed, "/bin/true"], cwd: "/", env: {}, timeoutMs: 10_000 });
-  if (probe.exitCode !== 0) {
-    throw new PdlcError(
-      `The sandbox does not start: ${probe.output.trim()}`,
-      "On Ubuntu, run `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`.",
+      "There is no sandbox: bubblewrap runs only on Linux.",
+      "Run pdlc on Linux, or in a Linux virtual machine.",
     );
   }
+  const toolchains = findToolchains(hostEnv, systemMounts());
+  const passed = passedPaths(passage.paths, hostEnv, toolchains.mounts);
+  const scratch = ["/tmp", "/var/tmp", "/dev/shm"].map(
+    (at): Mount => ({ kind: "scratch", at, bytes: Math.floor(limits.memoryBytes / 4) }),
+  );
+  const fixed = [...scratch, ...toolchains.mounts, ...passed.mounts];
+  const env = { ...BASE_ENV, ...toolchains.env };
+  const passedEnv = withoutSecrets(hostEnv, (name) => passage.env.includes(name));
+  const bwrap = await workingBubblewrap(hostEnv, fixed, limits);
+
+  async function start(invocation: Invocation): Promise<CommandResult> {
+    const { place, network, ports, readOnly = [] } = invocation;
+    const reach = network ? await onlineSettings(hostEnv, fixed) : OFFLINE;
+    const links = [...passed.links, ...(network ? corepackLink(hostEnv) : [])];
+    // An online command shares the host's loopback already.
+    return withRelay(ports && !network ? unique(passage.ports) : [], async (relay) => {
+      const protection = protect(place.tree, readOnly);
+      const home: Mount = { kind: "write", at: HOME, from: place.home };
+      let undone: string[] = [];
+      const result = await confine(bwrap, {
+        ...invocation,
+        argv: [...relay.argv, ...linking(links), ...invocation.argv],
+        mounts: [...fixed, ...reach.mounts, ...relay.mounts, ...place.readable.map(show), home, ...protection.mounts],
+        env: { ...env, ...reach.env, ...passedEnv, ...invocation.env },
+        timeoutMs: invocation.timeoutMs ?? passage.commandMinutes * 60_000,
+        limits,
+      }).finally(() => {
+        undone = protection.restore();
+      });
+      if (undone.length > 0) result.output += `\n[pdlc undid the changes to read-only paths: ${undone.join(", ")}]\n`;
+      return result;
+    });
+  }
+
   return {
     confined: true,
     rootOf: () => TREE,
-    run({ argv, place, env, network, readOnly = [], timeoutMs, ...rest }: Invocation): Promise<CommandResult> {
-      const passed = Object.fromEntries(passage.env.map((name) => [name, hostEnv[name]]));
-      const mounts = [
-        ...(network ? ["--share-net", ...ONLINE.flatMap(readable)] : []),
-        ...place.readable.flatMap(readable),
-        "--bind",
-        place.home,
-        HOME,
-        "--bind",
-        place.tree,
-        TREE,
-        ...[...readOnly, ".git"].flatMap((file) => [
-          "--ro-bind-try",
-          path.join(place.tree, file),
-          path.join(TREE, file),
-        ]),
-      ];
-      return launch({
-        ...rest,
-        argv: [bwrap, ...fixed, ...mounts, "--chdir", TREE, "--", ...argv],
-        cwd: "/",
-        env: {
-          PATH: `${nodePrefix}/bin:/usr/local/bin:/usr/bin:/bin`,
-          HOME,
-          CI: "true",
-          LANG: "C.UTF-8",
-          ...passed,
-          ...env,
-        },
-        timeoutMs: timeoutMs ?? passage.commandMinutes * 60_000,
-      });
+    run(invocation: Invocation): Promise<CommandResult> {
+      const { place, ports, readOnly = [], signal } = invocation;
+      // A command beside it could swap a protected path for a link, between the look at it and the mount.
+      const inTree = (): Promise<CommandResult> =>
+        readOnly.includes(".")
+          ? start(invocation)
+          : trees.take(place.tree, readOnly.length > 0, () => start(invocation), signal);
+      return ports && passage.ports.length > 0 ? portsTurn(inTree, signal) : inTree();
     },
   };
 }
 
-function readable(file: string): string[] {
-  return ["--ro-bind-try", file, file];
+/** `corepack enable` writes its shims beside the first corepack on the PATH, which must therefore be writable. */
+function corepackLink(hostEnv: Environment): HomeLink[] {
+  const corepack = findProgram("corepack", hostEnv);
+  return corepack ? [[".local/bin/corepack", corepack]] : [];
 }
 
-function systemMount(file: string): string[] {
-  const isTopLink = path.dirname(file) === "/" && lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink();
-  return isTopLink ? ["--symlink", readlinkSync(file), file] : readable(file);
+async function workingBubblewrap(hostEnv: Environment, fixed: readonly Mount[], limits: Limits): Promise<string> {
+  const probe = async (): Promise<string | PdlcError> => {
+    const bwrap = findProgram("bwrap", hostEnv);
+    if (!bwrap)
+      return new PdlcError(
+        "There is no sandbox: bubblewrap is not installed.",
+        `Install it with \`${INSTALL_COMMAND}\`.`,
+      );
+    const mounts: Mount[] = [...fixed, { kind: "hide", at: TREE }];
+    const { exitCode, output } = await confine(bwrap, {
+      argv: ["/bin/sh", "-c", ":"],
+      mounts,
+      env: {},
+      timeoutMs: PROBE_MS,
+      limits,
+    });
+    return exitCode === 0 ? bwrap : new PdlcError(`The sandbox does not start: ${output.trim()}`, fixFor(output));
+  };
+  let found = await probe();
+  if (found instanceof PdlcError && isHostedRunner(hostEnv)) found = await installSandbox(hostEnv).then(probe);
+  if (found instanceof PdlcError) throw found;
+  return found;
+}
+
+function fixFor(output: string): string {
+  return output.includes("Unknown option")
+    ? "Install bubblewrap 0.8 or later, as Debian 12 and Ubuntu 24.04 have."
+    : `On Ubuntu, run \`sudo sysctl -w ${APPARMOR_SETTING}\`. In a container, allow user namespaces, or run pdlc outside it.`;
 }

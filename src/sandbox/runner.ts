@@ -23,7 +23,7 @@ export interface Invocation {
 }
 
 export interface CommandResult {
-  /** Null when the command was killed. */
+  /** Null when the command was killed. Past any limit but time, the output's last line names the limit. */
   exitCode: number | null;
   timedOut: boolean;
   /** Standard output and error as they came, less the middle of a very long one. */
@@ -38,6 +38,8 @@ export interface Passage {
   ports: readonly number[];
   commandMinutes: number;
 }
+
+export type Environment = Record<string, string | undefined>;
 
 export interface Runner {
   readonly confined: boolean;
