@@ -1,4 +1,6 @@
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 import { defineConfig } from "rolldown";
 
 // Prompts and templates stay readable files, and are imported as text with the suffix that Vite uses.
@@ -10,10 +12,27 @@ const rawText = {
   },
 };
 
+// Parsers are WebAssembly files in their makers' packages. The bundle gets a copy of each, with its licence.
+const wasmFiles = {
+  name: "wasm-files",
+  transform: {
+    filter: { id: /syntax-parser\.ts$/ },
+    handler(code, id) {
+      return code.replace(/"([\w-]+)\/([\w-]+\.wasm)"/g, (_, owner, fileName) => {
+        const path = createRequire(id).resolve(`${owner}/${fileName}`);
+        const licence = readFileSync(join(dirname(path), "LICENSE"));
+        this.emitFile({ type: "asset", fileName: `parsers/${fileName}`, source: readFileSync(path) });
+        this.emitFile({ type: "asset", fileName: `parsers/${fileName}.LICENSE`, source: licence });
+        return JSON.stringify(`./parsers/${fileName}`);
+      });
+    },
+  },
+};
+
 export default defineConfig({
   input: { action: "src/action/main.ts", cli: "src/cli/main.ts" },
   platform: "node",
-  plugins: [rawText],
+  plugins: [rawText, wasmFiles],
   output: {
     dir: process.env.PDLC_DIST ?? "dist",
     cleanDir: true,
