@@ -9,7 +9,7 @@ import { LIMITS } from "../core/limits.ts";
 import { sum } from "../core/lists.ts";
 import { clipMiddle } from "../core/text.ts";
 import type { Agent, Part } from "./agent.ts";
-import { promptTokens, type Tokens } from "./cost.ts";
+import { promptTokens } from "./cost.ts";
 import { definitions } from "./definitions.ts";
 import type { ModelRequest } from "./model.ts";
 import type { ToolResult } from "./tools/tool.ts";
@@ -92,7 +92,12 @@ export class Conversation {
     // The API refuses a message that is empty or holds nothing but thinking.
     if (!blocks.some(({ type }) => type === "text" || type === "tool_use")) return;
     this.#entries.push({ role: "assistant", content: blocks });
-    this.#count(usage, blocks.length);
+    const counted = promptTokens(usage) + usage.output_tokens;
+    // Behind a gateway that reports no counts, the answer's bytes stand in for them.
+    if (Number.isFinite(counted)) {
+      this.#countedTokens = counted;
+      this.#mostUncounted = blocks.length * MOST_BLOCK_TOKENS;
+    } else this.#mostUncounted += Buffer.byteLength(JSON.stringify(blocks));
   }
 
   addReply(results: readonly Answered[], notes: readonly string[]): void {
@@ -101,16 +106,11 @@ export class Conversation {
       ({ id, text, isError }): Block => ({
         type: "tool_result",
         tool_use_id: id,
-        content: cut(text).trim() ? cut(text) : "(no output)",
+        content: text.trim() ? cut(text) : "(no output)",
         ...(isError ? { is_error: true } : {}),
       }),
     );
     this.#addUser([...answers, ...this.#blocks(notes.map(cut))]);
-  }
-
-  #count(usage: Tokens, blocks: number): void {
-    this.#countedTokens = promptTokens(usage) + usage.output_tokens;
-    this.#mostUncounted = blocks * MOST_BLOCK_TOKENS;
   }
 
   #addUser(content: Block[]): void {

@@ -72,9 +72,7 @@ class Loop<T> {
 
   async #step(turnsLeft: number): Promise<Step<T>> {
     const answer = await this.#ask();
-    if (answer.kind === "out-of-budget") return answer;
-    if (answer.kind === "error")
-      return answer.error.trouble === "too-long" ? this.#startAfresh() : failed(answer.error);
+    if (answer.kind !== "message") return this.#unanswered(answer);
     const { message } = answer;
     const calls = message.content.filter((block) => block.type === "tool_use");
     switch (message.stop_reason) {
@@ -110,6 +108,11 @@ class Loop<T> {
     return undefined;
   }
 
+  #unanswered(answer: Exclude<Answer, { kind: "message" }>): Step<T> {
+    if (answer.kind === "out-of-budget") return answer;
+    return answer.error.trouble === "too-long" ? this.#startAfresh() : failed(answer.error);
+  }
+
   #remind(message: Message): Step<T> {
     this.#conversation.addAnswer(message);
     if (message.stop_reason === "pause_turn") return undefined;
@@ -127,9 +130,7 @@ class Loop<T> {
   async #sumUp(): Promise<Step<T>> {
     this.#conversation.addReply([], [SUM_UP]);
     const answer = await this.#ask();
-    if (answer.kind === "out-of-budget") return answer;
-    if (answer.kind === "error")
-      return answer.error.trouble === "too-long" ? this.#startAfresh() : failed(answer.error);
+    if (answer.kind !== "message") return this.#unanswered(answer);
     const { content, stop_reason: reason } = answer.message;
     if (reason === "refusal") return refused(answer.message);
     return this.#startAfresh(content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n"));

@@ -10,7 +10,7 @@ export interface Located {
   bytes: number;
 }
 
-export const TOOL_TIMEOUT_MS = 60_000;
+const TOOL_TIMEOUT_MS = 60_000;
 
 /** In base64, this much still fits in what is kept of a command's output. */
 const CHUNK_BYTES = LIMITS.commandOutputBytes / 2;
@@ -28,7 +28,7 @@ export async function script(workspace: Workspace, text: string, args: string[],
     timeoutMs: TOOL_TIMEOUT_MS,
     ...options,
   });
-  if (exitCode !== 0) throw new ToolError(timedOut ? "That took too long." : output.trim());
+  if (exitCode !== 0) throw new ToolError(timedOut ? "That took too long. Ask for less." : output.trim());
   return output;
 }
 

@@ -1,16 +1,20 @@
 import { z } from "zod";
 import { clip } from "../../core/text.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { TOOL_TIMEOUT_MS } from "./files.ts";
-import { argument, defineTool, failure, type Tool } from "./tool.ts";
+import { script } from "./files.ts";
+import { argument, defineTool, type Tool } from "./tool.ts";
 
 const MOST_MATCHES = 120;
 const MOST_FILES = 400;
 const LINE_CHARACTERS = 240;
 
-const GIT = ["git", "-c", "core.quotePath=false"];
-const LIST = [...GIT, "ls-files", "--cached", "--others", "--exclude-standard"];
-const GREP = [...GIT, "grep", "--untracked", "-I", "--line-number", "--perl-regexp", "-e"];
+const GIT = "git -c core.quotePath=false";
+const LIST = `shift; ${GIT} ls-files --cached --others --exclude-standard -- "$@"`;
+// In two passes, since `--untracked` alone skips tracked files that an ignore rule matches. Exit code 1 is no match.
+const GREP = `pattern=$1; shift
+${GIT} grep -InP -e "$pattern" -- "$@" || [ $? = 1 ] || exit 2
+${GIT} ls-files -z --others --exclude-standard -- "$@" |
+  xargs -0r ${GIT} --literal-pathspecs grep --untracked -InP -e "$pattern" -- || [ $? = 123 ]`;
 
 export function searchTool(workspace: Workspace): Tool {
   return defineTool(
@@ -18,12 +22,8 @@ export function searchTool(workspace: Workspace): Tool {
     "Find lines by Perl regex or, with no pattern, list files. path: a folder, file or glob. Skips git-ignored files.",
     z.strictObject({ pattern: argument.optional(), path: argument.optional() }),
     async ({ pattern, path }, { signal, mask }) => {
-      const argv = [...(pattern ? [...GREP, pattern] : LIST), "--", ...pathspecs(path || ".")];
-      const options = { readOnly: ["."], timeoutMs: TOOL_TIMEOUT_MS, signal };
-      const { exitCode, output, timedOut } = await workspace.exec(argv, options);
-      if (timedOut) return failure("The search took too long. Narrow it.");
-      if (exitCode !== 0 && exitCode !== 1) return failure(output);
-
+      const args = [pattern ?? "", ...pathspecs(path || ".")];
+      const output = await script(workspace, pattern ? GREP : LIST, args, { signal });
       const lines = mask(output).split(/\r?\n/).filter(Boolean);
       const most = pattern ? MOST_MATCHES : MOST_FILES;
       const shown = lines.slice(0, most).map((line) => clip(line, LINE_CHARACTERS));

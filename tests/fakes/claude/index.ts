@@ -105,7 +105,10 @@ export class Claude {
   }
 
   async #route(request: http.IncomingMessage, response: http.ServerResponse): Promise<void> {
-    const raw = await request.toArray().then(Buffer.concat, () => undefined);
+    const raw = await request.toArray().then(
+      (chunks) => Buffer.concat(chunks),
+      () => undefined,
+    );
     if (!raw) return;
     const route = `${request.method} ${request.url?.split("?")[0]}`;
     need(raw.length <= REQUEST_BYTES, "Request exceeds the maximum allowed number of bytes", 413);
