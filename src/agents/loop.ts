@@ -1,9 +1,9 @@
 import type { Message } from "@anthropic-ai/sdk/resources/messages/messages";
+import { masker } from "../core/mask.ts";
 import { plural } from "../core/text.ts";
 import { type Agent, type AgentOutcome, type Failure, gaveUp, type Services } from "./agent.ts";
 import { type Answer, ask } from "./ask.ts";
 import { Conversation } from "./conversation.ts";
-import { masker } from "./mask.ts";
 import { type ModelError, tooLong } from "./model.ts";
 import { Turns } from "./turns.ts";
 

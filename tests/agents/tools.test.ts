@@ -6,7 +6,7 @@ import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { z } from "zod";
 import { definitions } from "../../src/agents/definitions.ts";
-import { masker } from "../../src/agents/mask.ts";
+import { masker } from "../../src/core/mask.ts";
 import { editTools, readTools, runTool } from "../../src/agents/tools/index.ts";
 import { replaceOnce } from "../../src/agents/tools/replace.ts";
 import { Repository } from "../../src/git/repository.ts";
