@@ -72,9 +72,13 @@ export function findToolchains(hostEnv: Environment, system: readonly Mount[]): 
   for (const program of linked)
     if (!isShown(mounts, program)) add(installationOf(path.dirname(program), host, program));
 
-  const rustup = hostEnv.RUSTUP_HOME ?? path.join(host.home ?? "/", ".rustup");
-  const hasRustup = searched.some((folder) => existsSync(path.join(folder, "rustup")));
-  if (hasRustup) add([path.join(rustup, "toolchains"), path.join(rustup, "settings.toml")]);
+  const rustup = realPath(hostEnv.RUSTUP_HOME ?? path.join(host.home ?? "/", ".rustup"));
+  const hasRustup = rustup !== undefined && searched.some((folder) => existsSync(path.join(folder, "rustup")));
+  if (hasRustup) {
+    // rustup starts only if it can make folders in its home, so that is an empty one with the toolchains in it.
+    mounts.push({ kind: "hide", at: rustup });
+    add([path.join(rustup, "toolchains"), path.join(rustup, "settings.toml")]);
+  }
 
   const shown = unique([...mounts.slice(system.length).map(({ at }) => at), ...installed, "/usr", "/usr/local"]);
   const mavens = linked.filter((program) => program.endsWith("/bin/mvn")).map((program) => path.join(program, "../.."));

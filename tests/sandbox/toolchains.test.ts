@@ -51,7 +51,7 @@ const MACHINES = {
   rustup: {
     files: {
       "home/.cargo/bin/rustup": "",
-      "home/.cargo/bin/tool": '#!/bin/sh\ncat "$RUSTUP_HOME/toolchains/stable/data"',
+      "home/.cargo/bin/tool": '#!/bin/sh\nmkdir "$RUSTUP_HOME/tmp" && cat "$RUSTUP_HOME/toolchains/stable/data"',
       "home/.cargo/credentials.toml": SECRET,
       "home/.cargo/config.toml": SECRET,
       "home/.rustup/toolchains/stable/data": "works",
