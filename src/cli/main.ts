@@ -32,6 +32,17 @@ program
     process.exitCode = (await import("./plan.ts")).plan(folder, options);
   });
 
+program
+  .command("gate")
+  .description("judge the commit at HEAD against its base")
+  .option("--base <ref>", "the branch that it will merge into (default: the remote's HEAD, main or master)")
+  .option("--all", "reconcile every spec in the repository")
+  .option("--approve", "approve whatever needs a maintainer's approval")
+  .option("--json", "print one JSON value")
+  .action(async (options: { base?: string; all?: boolean; approve?: boolean; json?: boolean }) => {
+    process.exitCode = await (await import("./gate.ts")).gate(options);
+  });
+
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;

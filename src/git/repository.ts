@@ -3,6 +3,7 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { PdlcError } from "../core/errors.ts";
 import { Git, GitError } from "./git.ts";
+import { type FoundLine, searchLines } from "./search.ts";
 
 /** New contents by path; null deletes the file. */
 export type FileEdits = Record<string, string | null>;
@@ -94,6 +95,11 @@ export class Repository {
 
   async readFile(treeish: string, file: string): Promise<string | undefined> {
     return (await this.readFiles(treeish, [file])).get(file);
+  }
+
+  /** The lines of a commit or tree that hold one of `words`. */
+  search(treeish: string, words: readonly string[]): Promise<FoundLine[]> {
+    return searchLines(this.git, words, treeish);
   }
 
   /** A renamed file counts as one deleted and one added. */

@@ -5,6 +5,7 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { Git } from "./git.ts";
 import { Repository } from "./repository.ts";
+import { type FoundLine, searchLines } from "./search.ts";
 
 /**
  * A folder of files whose git metadata lies outside it, in a private repository with no refs and no settings.
@@ -68,6 +69,21 @@ export class Worktree {
   /** Every file that is not tracked, ignored or not. A nested repository is one entry, which ends in a slash. */
   strays(): Promise<string[]> {
     return this.#git.list(["ls-files", "-z", "--others"]);
+  }
+
+  /** The same, with a folder that holds nothing tracked as one entry, which ends in a slash. */
+  strayFolders(): Promise<string[]> {
+    return this.#git.list(["ls-files", "-z", "--others", "--directory"]);
+  }
+
+  /** The tracked files, or those among `paths`. */
+  tracked(paths: readonly string[] = []): Promise<string[]> {
+    return this.#git.list(["ls-files", "-z", "--cached", "--", ...paths]);
+  }
+
+  /** The lines that hold one of `words`, in the files as they are now. */
+  search(words: readonly string[]): Promise<FoundLine[]> {
+    return searchLines(this.#git, words, "--untracked");
   }
 
   /** Tracked files that were edited or deleted since the last checkout or snapshot. */

@@ -1,0 +1,88 @@
+import { type FileChange, readDiff, sameEdits, touchedPaths } from "../gate/change.ts";
+import type { Repository } from "../git/repository.ts";
+import { type View, viewOfTree } from "./views.ts";
+
+/** Two commits or trees, and how they differ. */
+export interface Change {
+  repository: Repository;
+  from: string;
+  to: string;
+  files: FileChange[];
+  touched: ReadonlySet<string>;
+  base: View;
+  head: View;
+}
+
+/** A merged change, by the commits before and after it. */
+export interface Merged {
+  before: string;
+  after: string;
+}
+
+const MAX_REVERTS = 20;
+
+export async function readChange(repository: Repository, from: string, to: string): Promise<Change> {
+  const [files, headFiles] = await Promise.all([diff(repository, from, to), repository.listFiles(to)]);
+  const touched = new Set(touchedPaths(files));
+  const baseFiles = [
+    ...headFiles.filter((file) => !touched.has(file)),
+    ...files.flatMap(({ was }) => was ?? []),
+  ].sort();
+  return {
+    repository,
+    from,
+    to,
+    files,
+    touched,
+    base: viewOfTree(repository, from, baseFiles),
+    head: viewOfTree(repository, to, headFiles),
+  };
+}
+
+/** Whether the change undoes one of `candidates` exactly, and does nothing else. */
+export async function isExactRevert(
+  { repository, from, files }: Change,
+  candidates: readonly Merged[],
+): Promise<boolean> {
+  for (const candidate of candidates) {
+    const [before, after] = await Promise.all([
+      repository.resolve(candidate.before),
+      repository.resolve(candidate.after),
+    ]);
+    if (!before || !after || !(await repository.contains(from, after)) || !(await repository.contains(after, before)))
+      continue;
+    if (sameEdits(files, await diff(repository, after, before))) return true;
+  }
+  return false;
+}
+
+/** What the commits between `base` and `head` say that they revert: each commit alone, and all of them as one stretch. */
+export async function claimedReverts(repository: Repository, base: string, head: string): Promise<Merged[]> {
+  const messages = await repository.git.text([
+    "log",
+    "--format=%B",
+    "--grep=This reverts commit",
+    `${base}..${head}`,
+    "--",
+  ]);
+  const commits = [...messages.matchAll(/This reverts commit ([0-9a-f]{7,64})/g)]
+    .map(([, commit = ""]) => commit)
+    .slice(0, MAX_REVERTS);
+  const [first, last] = [commits[0], commits.at(-1)];
+  const stretches =
+    first && last && first !== last
+      ? [
+          [first, last],
+          [last, first],
+        ]
+      : [];
+  return [...stretches, ...commits.map((commit) => [commit, commit])].map(([oldest = "", newest = ""]) => ({
+    before: `${oldest}^`,
+    after: newest,
+  }));
+}
+
+async function diff(repository: Repository, from: string, to: string): Promise<FileChange[]> {
+  const args = ["diff-tree", "-r", "-z", "-M", "--raw", "-p", "-U0", "--no-ext-diff", "--no-textconv", from, to];
+  return readDiff(await repository.git.text(args));
+}

@@ -1,0 +1,51 @@
+import { copyFile, realpath } from "node:fs/promises";
+import path from "node:path";
+import { PdlcError } from "../core/errors.ts";
+import { Git } from "../git/git.ts";
+import { Repository } from "../git/repository.ts";
+
+/** A person's checkout, as `pdlc gate` sees it. */
+export interface Checkout {
+  top: string;
+  /** Git's folder, shared by linked worktrees. */
+  commonDir: string;
+  git: Git;
+  /** Sees the checkout's objects, and keeps its own writes to itself. */
+  repository: Repository;
+  head: string;
+  base: { name: string; commit: string };
+}
+
+const DEFAULT_BASES = ["origin/HEAD", "origin/main", "main", "origin/master", "master"];
+
+/** The checkout around `cwd`. Nothing of it is written to. */
+export async function openCheckout(cwd: string, baseName: string | undefined, scratch: string): Promise<Checkout> {
+  const git = new Git(cwd);
+  const names = ["HEAD", ...(baseName === undefined ? DEFAULT_BASES : [baseName, `origin/${baseName}`])];
+  const input = names.map((name) => `${name.replace(/\s/g, "?")}^{commit}\n`).join("");
+  const [places, lookup] = await Promise.all([
+    git.run(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"], { answers: [128] }),
+    git.text(["cat-file", "--batch-check=%(objectname)"], { input, answers: [128] }),
+  ]);
+  const [top, commonDir] = places.stdout.toString().split("\n");
+  if (places.code !== 0 || !top || !commonDir) {
+    const [said] = places.stderr.replace(/^fatal: /, "").split("\n");
+    throw new PdlcError(`Git finds no checkout here: ${said}`, "Run `pdlc gate` in a checkout that you own.");
+  }
+  const [head, ...bases] = lookup.split("\n").map((line) => (/^[0-9a-f]{40,64}$/.test(line) ? line : undefined));
+  if (!head)
+    throw new PdlcError("The checkout has no commit yet.", "Commit the change: the gate judges the commit at HEAD.");
+  const index = bases.findIndex((commit) => commit !== undefined);
+  const [name, commit] = [names[index + 1], bases[index]];
+  if (!name || !commit) {
+    const cause =
+      baseName === undefined
+        ? "There is no origin/HEAD, main or master to compare with."
+        : `"${baseName}" names no commit.`;
+    throw new PdlcError(cause, "Pass `--base` with the branch that this change will merge into, fetched first.");
+  }
+  const repository = await Repository.create(path.join(scratch, "repository"), new Repository(commonDir));
+  // Only a shallow clone has this file.
+  await copyFile(path.join(commonDir, "shallow"), path.join(repository.gitDir, "shallow")).catch(() => {});
+  return { top: await realpath(top), commonDir, git: new Git(top), repository, head, base: { name, commit } };
+}

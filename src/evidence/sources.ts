@@ -1,0 +1,139 @@
+import { normalise } from "../core/text.ts";
+import type { FileChange } from "../gate/change.ts";
+import type { ChangedSource } from "../gate/checks/coverage.ts";
+import { saysSomething } from "../gate/lines.ts";
+import { type Classifier, globMatcher, isCode } from "../gate/paths.ts";
+import { generatedMark } from "../gate/pragmas.ts";
+import { type Halves, halve, type Range, within } from "../gate/tests/inline.ts";
+import { hasInlineTests } from "../gate/tests/locate.ts";
+import type { Change } from "./change.ts";
+import { referrers } from "./views.ts";
+
+/** A source file that holds tests on either side of the change. */
+export interface InlineTests {
+  path: string;
+  base: Halves | undefined;
+  head: Halves | undefined;
+}
+
+export interface SourceChange {
+  sources: ChangedSource[];
+  /** Whether anything that runs was added, altered or removed. */
+  isChanged: boolean;
+  /** All that ships, types and data too: these go back to the base's version to give the tree without the change. */
+  shipped: string[];
+  inline: InlineTests[];
+}
+
+export interface SourceQuestion {
+  paths: Classifier;
+  /** Files that are scripts though their paths say source. */
+  scripts: ReadonlySet<string>;
+  /** Whether to look for source in unusual places, and to parse every file. Otherwise only those that `isDoubtful` picks. */
+  thorough: boolean;
+  isDoubtful?: (path: string) => boolean;
+}
+
+/** Where an import is by class or module name alone, a mention proves little. */
+const IMPORTED_BY_PATH = /\.([cm]?[jt]s|[jt]sx|vue|svelte|py|go|rb)$/;
+
+export async function readSources(change: Change, question: SourceQuestion): Promise<SourceChange> {
+  const { paths, scripts, thorough, isDoubtful } = question;
+  const imported = thorough ? await importedBySource(change, paths) : new Set<string>();
+  const isSource = (path: string): boolean =>
+    (paths.isSource(path) && !scripts.has(path)) || (imported.has(path) && isCode(path));
+  const files = change.files.filter(({ path, was }) => isSource(path) || (was !== undefined && isSource(was)));
+  const [headTexts, baseTexts] = await Promise.all([
+    change.head.read(files.map(({ path }) => path)),
+    change.base.read(files.length > 0 ? [".gitattributes", ...files.flatMap(({ was }) => was ?? [])] : []),
+  ]);
+  const isDeclaredGenerated = generatedByAttributes(baseTexts.get(".gitattributes") ?? "");
+
+  const result: SourceChange = { sources: [], isChanged: false, shipped: [], inline: [] };
+  for (const file of files) {
+    const { path, was } = file;
+    const [text, old] = [
+      isSource(path) ? headTexts.get(path) : undefined,
+      was === undefined ? undefined : baseTexts.get(was),
+    ];
+    if (
+      !paths.isStated(path) &&
+      (isDeclaredGenerated(path) || (generatedMark(old ?? "") && generatedMark(text ?? old ?? "")))
+    )
+      continue;
+    const [ranges, oldRanges] = await Promise.all([testRanges(path, text), testRanges(path, old)]);
+    const halves = {
+      base: old === undefined ? undefined : halve(old, oldRanges),
+      head: text === undefined ? undefined : halve(text, ranges),
+    };
+    if (ranges.length + oldRanges.length > 0 && (was ?? path) === path) result.inline.push({ path, ...halves });
+    const executable =
+      text !== undefined && (thorough || isDoubtful?.(path))
+        ? await (await import("./syntax.ts")).executableLines(path, text)
+        : undefined;
+    if (executable?.size === 0) continue;
+    const cameFromElsewhere = was !== undefined && !isSource(was);
+    result.isChanged ||= cameFromElsewhere || meaningOf(halves.base) !== meaningOf(halves.head);
+    const lines = changedLines(file, text ?? "", cameFromElsewhere).filter((line) => !within(ranges, line));
+    if (text !== undefined && lines.length > 0) result.sources.push({ path, text, lines, executable });
+  }
+  const gone = new Set(change.files.flatMap(({ path, was, deleted }) => (deleted || was !== path ? (was ?? []) : [])));
+  result.shipped = [...change.touched].filter((path) => {
+    const role = paths.roleOf(path);
+    return (
+      isSource(path) ||
+      imported.has(path) ||
+      (role === "generated" && isCode(path)) ||
+      (role === "other" && (gone.has(path) || isCode(path)))
+    );
+  });
+  return result;
+}
+
+/** Changed files that are not source by their paths, but that source imports or names, directly or through each other. */
+async function importedBySource(change: Change, paths: Classifier): Promise<Set<string>> {
+  const candidates = [...change.touched].filter((path) => {
+    const role = paths.roleOf(path);
+    if (paths.isStated(path) || /^\.|\.md$/.test(path)) return false;
+    return isCode(path) ? (role === "script" || role === "support") && IMPORTED_BY_PATH.test(path) : role === "other";
+  });
+  const importers = await referrers(
+    change.head,
+    candidates,
+    (path) => paths.isSource(path) || (isCode(path) && candidates.includes(path)),
+  );
+  const imported = new Set<string>();
+  for (let size = -1; size < imported.size; ) {
+    size = imported.size;
+    for (const [file, users] of importers)
+      if (users.some((user) => paths.isSource(user) || imported.has(user))) imported.add(file);
+  }
+  return imported;
+}
+
+function changedLines({ binary, added }: FileChange, text: string, isAllNew: boolean): number[] {
+  return binary || isAllNew ? text.split("\n").map((_, index) => index + 1) : added.map(({ line }) => line);
+}
+
+/** The code, less its comments and blank lines. */
+function meaningOf(halves: Halves | undefined): string {
+  const isCodeLine = (line: string): boolean => saysSomething(line) || /^\s*[{}()[\];,]/.test(line);
+  return normalise(halves?.code ?? "")
+    .split("\n")
+    .filter(isCodeLine)
+    .join("\n");
+}
+
+async function testRanges(path: string, text: string | undefined): Promise<Range[]> {
+  return text !== undefined && hasInlineTests(text) ? (await import("./syntax.ts")).inlineTestRanges(path, text) : [];
+}
+
+function generatedByAttributes(attributes: string): (path: string) => boolean {
+  const patterns = attributes.split("\n").flatMap((line) => {
+    const [pattern = "", ...marks] = line.trim().split(/\s+/);
+    const isGenerated =
+      !pattern.startsWith("#") && marks.some((mark) => /^linguist-(generated|vendored)(=true)?$/.test(mark));
+    return isGenerated ? [pattern.includes("/") ? pattern : `**/${pattern}`] : [];
+  });
+  return globMatcher(patterns);
+}
