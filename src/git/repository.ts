@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { PdlcError } from "../core/errors.ts";
 import { Git, GitError } from "./git.ts";
@@ -46,6 +46,16 @@ export class Repository {
     return path.join(this.gitDir, "objects");
   }
 
+  /** Its own folder of objects, and those that it borrows from. */
+  async objectFolders(): Promise<string[]> {
+    const folders = new Set([this.objectsDir]);
+    for (const folder of folders) {
+      const alternates = await readFile(path.join(folder, "info/alternates"), "utf8").catch(() => "");
+      for (const line of alternates.match(/^[^#\n].*/gm) ?? []) folders.add(path.resolve(folder, line));
+    }
+    return [...folders];
+  }
+
   /** The commit that a name stands for, if there is one. */
   async resolve(name: string): Promise<string | undefined> {
     const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`];
@@ -76,14 +86,17 @@ export class Repository {
 
   /** The text of those of `files` that exist, in one git call. */
   async readFiles(treeish: string, files: readonly string[]): Promise<Map<string, string>> {
-    const wanted = files.filter((file) => !/[\r\n]/.test(file) && !/^\.{0,2}\//.test(file));
+    const wanted = files.filter((file) => !file.includes("\0") && !/^\.{0,2}\//.test(file));
     const texts = new Map<string, string>();
     if (wanted.length === 0) return texts;
-    const input = wanted.map((file) => `${treeish}:${file}\n`).join("");
-    const { stdout } = await this.git.run(["cat-file", "--batch"], { input });
+    const input = wanted.map((file) => `${treeish}:${file}\0`).join("");
+    const { stdout } = await this.git.run(["cat-file", "--batch", "-z"], { input });
     let offset = 0;
     for (const file of wanted) {
-      const headerEnd = stdout.indexOf("\n", offset);
+      // The answer for a missing file repeats its name, line ends and all.
+      const missing = Buffer.from(`${treeish}:${file} missing`);
+      const isMissing = missing.equals(stdout.subarray(offset, offset + missing.length));
+      const headerEnd = isMissing ? offset + missing.length : stdout.indexOf("\n", offset);
       const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)$/.exec(stdout.toString("utf8", offset, headerEnd)) ?? [];
       offset = headerEnd + 1;
       if (size === undefined) continue;
@@ -118,11 +131,14 @@ export class Repository {
 
   /** The tree of `treeish` (or an empty one) with some files written or deleted. */
   async editTree(treeish: string | undefined, edits: FileEdits): Promise<string> {
+    const listing = treeish ? await this.#entries(treeish, Object.keys(edits)) : [];
+    const scripts = new Set(listing.filter((entry) => entry.startsWith("100755")).map(pathOf));
+    const modeOf = (file: string): string => (scripts.has(file) ? "100755" : "100644");
     const entries = await Promise.all(
       Object.entries(edits).map(async ([file, input]) =>
         input === null
           ? removal(file)
-          : `100644 ${await this.git.text(["hash-object", "-w", "--stdin"], { input })}\t${file}`,
+          : `${modeOf(file)} ${await this.git.text(["hash-object", "-w", "--stdin"], { input })}\t${file}`,
       ),
     );
     return this.#treeWith(treeish, entries);
@@ -130,10 +146,7 @@ export class Repository {
 
   /** The tree of `treeish` with `files` as they are in `source`, absent ones included. */
   async graftTree(treeish: string, source: string, files: readonly string[]): Promise<string> {
-    const wanted = new Set(files);
-    const listing = await this.git.list(["ls-tree", "-r", "-z", "--full-tree", source]);
-    const present = listing.filter((entry) => wanted.has(entry.slice(entry.indexOf("\t") + 1)));
-    return this.#treeWith(treeish, [...files.map(removal), ...present]);
+    return this.#treeWith(treeish, [...files.map(removal), ...(await this.#entries(source, files))]);
   }
 
   commit(tree: string, parents: readonly string[], message: string): Promise<string> {
@@ -153,17 +166,29 @@ export class Repository {
     return { tree, conflicts };
   }
 
+  async #entries(treeish: string, files: readonly string[]): Promise<string[]> {
+    const wanted = new Set(files);
+    const listing = await this.git.list(["ls-tree", "-r", "-z", "--full-tree", treeish]);
+    return listing.filter((entry) => wanted.has(pathOf(entry)));
+  }
+
   async #treeWith(treeish: string | undefined, entries: readonly string[]): Promise<string> {
     const env = { GIT_INDEX_FILE: path.join(this.gitDir, `pdlc-index-${randomUUID()}`) };
     try {
       if (treeish) await this.git.run(["read-tree", treeish], { env });
       const input = entries.map((entry) => `${entry}\0`).join("");
-      await this.git.run(["update-index", "-z", "--index-info"], { env, input });
+      const { stderr } = await this.git.run(["update-index", "-z", "--index-info"], { env, input });
+      // Git skips a path that it cannot hold, and still succeeds.
+      if (stderr.includes("Ignoring path")) throw new GitError(["update-index"], stderr);
       return await this.git.text(["write-tree"], { env });
     } finally {
       await rm(env.GIT_INDEX_FILE, { force: true });
     }
   }
+}
+
+function pathOf(entry: string): string {
+  return entry.slice(entry.indexOf("\t") + 1);
 }
 
 function removal(file: string): string {

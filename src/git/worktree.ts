@@ -45,7 +45,7 @@ export class Worktree {
     await mkdir(root, { recursive: true });
     await Promise.all([copyFolder(this.dir, copy.dir), copyFolder(this.gitDir, copy.gitDir)]);
     await copy.#link();
-    await copy.#git.run(["update-index", "-q", "--refresh", "--ignore-submodules"], { answers: [1] });
+    await copy.#refresh();
     return copy;
   }
 
@@ -87,8 +87,10 @@ export class Worktree {
   }
 
   /** Tracked files that were edited or deleted since the last checkout or snapshot. */
-  modified(): Promise<string[]> {
-    return this.#git.list(["ls-files", "-z", "--modified"]);
+  async modified(): Promise<string[]> {
+    await this.#refresh();
+    const { edited, deleted } = await this.#changes();
+    return [...edited, ...deleted];
   }
 
   /** Deletes files that `strays` listed, which therefore lie behind no link. No command may be running. */
@@ -97,26 +99,53 @@ export class Worktree {
   }
 
   /** Undoes the edits to some tracked files. */
-  async restore(files: readonly string[]): Promise<void> {
-    if (files.length === 0) return;
-    await this.#git.run(["checkout-index", "-f", "-u", "-z", "--stdin"], { input: `${files.join("\0")}\0` });
+  restore(files: readonly string[]): Promise<void> {
+    return this.#withFiles(["checkout-index", "-f", "-u"], files);
   }
 
   /** Records the changed files that `keep` accepts, and returns the tree. `git add` would enter nested repositories. */
   async snapshot(keep: (file: string) => boolean = () => true): Promise<string> {
-    const [modified, added] = await Promise.all([this.modified(), this.untracked()]);
-    const record = async (flags: string[], files: string[]): Promise<void> => {
-      if (files.length === 0) return;
-      await this.#git.run(["update-index", ...flags, "-z", "--stdin"], { input: `${files.join("\0")}\0` });
-    };
-    await record(["--remove"], modified.filter(keep));
-    await record(["--add", "--replace"], added.filter(keep));
+    const [{ edited, deleted }, untracked] = await Promise.all([this.#changes(), this.untracked()]);
+    // A new file cannot take the place of a tracked one that stays, nor of a folder above it, nor lie below it.
+    const staying = new Set(deleted.filter((file) => !keep(file)));
+    const taken = new Set([...staying].flatMap(foldersAbove));
+    const fits = (file: string): boolean => !taken.has(file) && !foldersAbove(file).some((above) => staying.has(above));
+    await this.#withFiles(["update-index", "--force-remove"], deleted.filter(keep));
+    await this.#withFiles(["update-index", "--add", "--remove"], [...edited, ...untracked.filter(fits)].filter(keep));
     return this.#git.text(["write-tree"]);
   }
 
-  #link(): Promise<void> {
-    return writeFile(path.join(this.dir, ".git"), `gitdir: ${this.gitDir}\n`);
+  /** Tracked files whose size or time differs. A file behind a link counts as deleted, and submodules never count. */
+  async #changes(): Promise<{ edited: string[]; deleted: string[] }> {
+    const fields = await this.#git.list(["diff-files", "-z", "--name-status", "--ignore-submodules=all"]);
+    const files = (deleted: boolean): string[] =>
+      fields.filter((_, index) => index % 2 === 1 && (fields[index - 1] === "D") === deleted);
+    return { edited: files(false), deleted: files(true) };
   }
+
+  async #withFiles(args: readonly string[], files: readonly string[]): Promise<void> {
+    if (files.length > 0) await this.#git.run([...args, "-z", "--stdin"], { input: `${files.join("\0")}\0` });
+  }
+
+  async #refresh(): Promise<void> {
+    await this.#git.run(["update-index", "-q", "--ignore-submodules", "--refresh"], { answers: [1] });
+  }
+
+  async #link(): Promise<void> {
+    const file = path.join(this.dir, ".git");
+    await rm(file, { recursive: true, force: true });
+    await writeFile(file, `gitdir: ${this.gitDir}\n`);
+  }
+}
+
+function foldersAbove(file: string): string[] {
+  return [...file.matchAll(/\//g)].map((slash) => file.slice(0, slash.index));
+}
+
+/** Removes a folder, though tools may have left parts of it read-only, as Go does with its modules. */
+export async function removeFolder(folder: string): Promise<void> {
+  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true });
+  await remove().catch(() => promisify(execFile)("chmod", ["-R", "u+rwX", folder]).then(remove, remove));
 }
 
 /** Copies a folder with its links and times. GNU cp shares blocks where the file system can. */

@@ -1,7 +1,7 @@
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { mkdir, mkdtemp } from "node:fs/promises";
 import path from "node:path";
 import type { Repository } from "../git/repository.ts";
-import { copyFolder, Worktree } from "../git/worktree.ts";
+import { copyFolder, removeFolder, Worktree } from "../git/worktree.ts";
 import { type CommandResult, type Invocation, type Place, type Runner, shellQuote } from "../sandbox/runner.ts";
 
 export type RunOptions = Omit<Invocation, "argv" | "place">;
@@ -13,14 +13,14 @@ export class Workspace {
   readonly #root: string;
   readonly #place: Place;
 
-  private constructor(root: string, worktree: Worktree, runner: Runner) {
+  private constructor(root: string, worktree: Worktree, runner: Runner, objects: readonly string[]) {
     this.worktree = worktree;
     this.runner = runner;
     this.#root = root;
     this.#place = {
       tree: worktree.dir,
       home: path.join(root, "home"),
-      readable: [worktree.gitDir, worktree.repository.objectsDir],
+      readable: [worktree.gitDir, ...objects],
     };
   }
 
@@ -28,7 +28,12 @@ export class Workspace {
   static async create(repository: Repository, commit: string, runner: Runner, scratch: string): Promise<Workspace> {
     const root = await mkdtemp(path.join(scratch, "workspace-"));
     await mkdir(path.join(root, "home"));
-    return new Workspace(root, await Worktree.create(repository, root, commit), runner);
+    return new Workspace(
+      root,
+      await Worktree.create(repository, root, commit),
+      runner,
+      await repository.objectFolders(),
+    );
   }
 
   /** Where commands see the tree. */
@@ -44,7 +49,7 @@ export class Workspace {
       copyFolder(this.#place.home, path.join(root, "home")),
     ]);
     await worktree.checkout(commit);
-    return new Workspace(root, worktree, this.runner);
+    return new Workspace(root, worktree, this.runner, await worktree.repository.objectFolders());
   }
 
   exec(argv: readonly string[], options: RunOptions = {}): Promise<CommandResult> {
@@ -56,7 +61,7 @@ export class Workspace {
   }
 
   dispose(): Promise<void> {
-    return rm(this.#root, { recursive: true, force: true });
+    return removeFolder(this.#root);
   }
 }
 

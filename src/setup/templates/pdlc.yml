@@ -68,7 +68,7 @@ jobs:
         with:
           job: work
           target: ${{ inputs.target }}
-          anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+          anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }} # zizmor: ignore[secrets-outside-env] an environment is optional
 
   recover:
     name: recover
