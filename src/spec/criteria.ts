@@ -4,7 +4,8 @@ import { unescapeText } from "./escape.ts";
 import { functionalRequirements } from "./functional.ts";
 import { cutShort, readLines } from "./lines.ts";
 import { outline, type Section } from "./outline.ts";
-import { findRequirements, isCriteriaHeading, type Requirement } from "./requirements.ts";
+import { findRequirements, type Requirement } from "./requirements.ts";
+import { saysAcceptance } from "./titles.ts";
 import type { Criterion, WrittenCriterion } from "./types.ts";
 
 /** The acceptance criteria of a Kiro or cc-sdd `requirements.md`, or the `FR-001` items of a spec-kit `spec.md`. */
@@ -24,7 +25,7 @@ function numberedCriteria(file: string, sections: readonly Section[]): WrittenCr
   refuseDuplicates(file, "requirement", requirements);
   const last = sections.at(-1);
   const isLabel = (section: Section): boolean =>
-    isCriteriaHeading(section) || section.title === requirements[0]?.lists[0]?.title;
+    saysAcceptance(section) || section.title === requirements[0]?.lists[0]?.title;
   if (last?.bare && last.level > 2 && isLabel(last))
     throw cutShort(file, last.line, "is a heading with no criteria after it");
   return requirements.flatMap(criteriaOf);

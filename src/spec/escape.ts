@@ -1,6 +1,6 @@
 /** Stands for empty text, which would otherwise look like a line that was cut short. */
 const EMPTY = "<!---->";
-const UNPRINTABLE = String.raw`\p{Cc}\p{Cs}\u2028\u2029\u202A-\u202E\u2066-\u2069`;
+const UNPRINTABLE = String.raw`\p{Cc}\p{Cs}\u00A0\u200B\u202F\u2028\u2029\u202A-\u202E\u2066-\u2069`;
 const CODE_SPAN = `\`[^\`${UNPRINTABLE}]+\``;
 const WHOLE_SPAN = new RegExp(`^${CODE_SPAN}$`, "u");
 const INVISIBLE = String.raw`[${UNPRINTABLE}]|^\s|\s$`;

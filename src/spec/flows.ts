@@ -30,9 +30,12 @@ function listOf<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> {
 }
 
 /** `covers: 1.1, 1.2` is a list too, since no id holds a comma. */
-const ids = listOf(words).transform((list) =>
-  list.flatMap((id) => (/^[\w.-]+(?:\s*,\s*[\w.-]+)+$/.test(id) ? id.split(/\s*,\s*/) : id)),
-);
+const ids = z
+  .preprocess(
+    (value) => (typeof value === "string" && !isEmpty(value) ? value.split(",").map((id) => id.trim()) : value),
+    listOf(words),
+  )
+  .default([]);
 
 const flow = z.strictObject({
   id: words,

@@ -44,7 +44,7 @@ function continues(mention: Mention, line: Line, nested: boolean, startsBlock: b
 }
 
 function textOf(rest: string, line: Line): string {
-  const text = rest.replace(/^[*_`\]\s:：|.–—-]+/, "").replace(/^([^*]*)\*\*(?=[:：\s]|$)/, "$1");
+  const text = rest.replace(/^[*_`\]]*[\s:：|.–—-]*(?:\*\*\s+)?/, "").replace(/^([^*]*)\*\*(?=[:：\s]|$)/, "$1");
   return (line.text.startsWith("|") ? (text.split("|")[0] ?? "") : text).trim();
 }
 

@@ -47,6 +47,8 @@ export function readLines(file: string, text: string): Line[] {
       comment = line.text.includes("-->") ? undefined : (comment ?? line.number);
     } else if (line.indent === 0 && line.text.startsWith("<<<<<<< ")) {
       throw new PdlcError(`${file}:${line.number} has a merge conflict.`, "Resolve it.");
+    } else if (line.text.startsWith("\u001b")) {
+      throw new PdlcError(`${file}:${line.number} starts with a terminal colour code.`, "Remove the codes.");
     } else {
       const mark = FENCE.exec(line.text)?.[1];
       if (mark) fence = { mark, number: line.number };
@@ -59,8 +61,12 @@ export function readLines(file: string, text: string): Line[] {
 }
 
 function split(text: string): Line[] {
+  // Text copied from a web page has no-break and zero-width spaces.
+  const plain = normalise(text)
+    .replace(/[\u00A0\u202F]/g, " ")
+    .replaceAll("\u200B", "");
   const lines: Line[] = [];
-  for (const [index, raw] of normalise(text).split("\n").entries()) {
+  for (const [index, raw] of plain.split("\n").entries()) {
     const trimmed = raw.trim();
     if (trimmed === "") continue;
     const indent = raw

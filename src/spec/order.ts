@@ -26,6 +26,7 @@ export function orderTasks(file: string, leaves: readonly Leaf[]): Map<string, s
   const named = leavesByName(leaves);
   // A stated dependency on a later task outranks the order of the file.
   const { order } = prerequisitesFirst(leaves.map((leaf) => stated(file, leaf, named)));
+  relayWideContainers(order);
   const unawaited = new Set<string>();
   for (const stage of stages(order)) {
     let before = stage.every((step) => step.free) ? [] : [...unawaited];
@@ -38,7 +39,7 @@ export function orderTasks(file: string, leaves: readonly Leaf[]): Map<string, s
       if (!step.free && before.length > WIDE && stage.length > WIDE) before = [step.id];
     }
   }
-  return new Map(order.map(({ id, after }) => [id, after]));
+  return new Map(order.map(({ id, after }) => [id, [...after]]));
 }
 
 /** A container's id stands for its leaves, and so does the number of a heading. */
@@ -66,7 +67,16 @@ function stated(file: string, leaf: Leaf, named: ReadonlyMap<string, string[]>):
   const others = cited.filter((id) => !containers.includes(id));
   const free =
     box.mark === "(P)" && depends.length > 0 && others.length === cited.length && !depends.some(({ prose }) => prose);
-  return { ...leaf, id: box.id, after: unique(others.flatMap((id) => named.get(id) ?? [id])), free };
+  const lists = others.map((id) => named.get(id) ?? [id]);
+  return { ...leaf, id: box.id, after: lists.length === 1 && lists[0] ? lists[0] : unique(lists.flat()), free };
+}
+
+/** Of many tasks that name the same wide container, and so share its list, the later ones wait through an earlier one. */
+function relayWideContainers(order: readonly Step[]): void {
+  const waiting = order.filter(({ after, blocked }) => after.length > WIDE && !blocked);
+  for (const [first, ...rest] of groupBy(waiting, ({ after }) => after).values()) {
+    if (first && rest.length > WIDE) for (const step of rest) step.after = [first.id];
+  }
 }
 
 /** Runs of tasks that may be built side by side. Each waits for all that came before it. */
@@ -86,7 +96,7 @@ function stages(steps: readonly Step[]): Step[][] {
     else result.at(-1)?.push(step);
     // The unmarked children of a marked container still follow one another.
     if (joins && !step.box.mark && markedBox(previous.box) === markedBox(step.box) && !previous.blocked)
-      step.after.push(previous.id);
+      step.after = [...step.after, previous.id];
   }
   return result;
 }

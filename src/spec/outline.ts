@@ -15,6 +15,8 @@ export interface Section extends Heading {
   items: Item[];
   /** Nothing at all follows the heading. */
   bare: boolean;
+  /** The only heading of the first level, which names the document. A number in it numbers nothing. */
+  isTitle?: boolean;
 }
 
 /** A bold line ranks below every real heading, and one with a number, such as `**Requirement 2**`, above the other bold lines. */
@@ -55,6 +57,8 @@ export function outline(lines: readonly Line[]): Section[] {
       open = undefined;
     }
   }
+  const [title, other] = sections.filter(({ level }) => level === 1);
+  if (title && !other) title.isTitle = true;
   return sections;
 }
 

@@ -35,7 +35,7 @@ export function parseTasks(file: string, text: string, design: string = ""): Tas
     title: draft.title,
     details: draft.details,
     done: draft.box.done,
-    optional: [draft.box, ...ancestorsOf(draft.box)].some((box) => box.optional),
+    optional: isOptional(draft.box, descriptions),
     blocked: isBlocked(draft),
     criteria: criteriaOf(draft),
     files: filesOf(draft, plan),
@@ -62,7 +62,14 @@ function isList(value: string): boolean {
 
 function draftOf(box: Box, descriptions: ReadonlyMap<Box, Description>): Draft {
   const lineage = [box, ...ancestorsOf(box)].flatMap((member) => descriptions.get(member) ?? []);
-  const [own = describe(box)] = lineage;
+  const [written = describe(box)] = lineage;
+  const carried = ledBy(box)
+    .toReversed()
+    .flatMap((container) => {
+      const { title, details } = descriptions.get(container) ?? describe(container);
+      return details.length > 0 ? [title, ...details] : [];
+    });
+  const own = { ...written, details: [...carried, ...written.details] };
   const stated = new Set(own.fields.map(({ name }) => name));
   const inherited = lineage
     .slice(1)
@@ -70,8 +77,22 @@ function draftOf(box: Box, descriptions: ReadonlyMap<Box, Description>): Draft {
   const fields = [...own.fields, ...inherited];
   if (fields.some(({ name, value }) => name === "files" && value !== "" && isList(value)))
     return { ...own, box, fields, mentioned: undefined };
-  const paths = lineage.map(({ title, details }) => pathsIn([title, ...details].join("\n")));
+  const paths = [own, ...lineage.slice(1)].map(({ title, details }) => pathsIn([title, ...details].join("\n")));
   return { ...own, box, fields, mentioned: paths.find((found) => found.length > 0) ?? [] };
+}
+
+/** The containers whose first leaf this is. Only leaves are built, so it carries the work that they describe. */
+function ledBy(leaf: Box): Box[] {
+  const containers: Box[] = [];
+  for (let box = leaf; box.parent?.children[0] === box; box = box.parent) containers.push(box.parent);
+  return containers;
+}
+
+/** Kiro often describes the work in a container and puts only optional tests under it. That work is still required. */
+function isOptional(leaf: Box, descriptions: ReadonlyMap<Box, Description>): boolean {
+  if (ancestorsOf(leaf).some((box) => box.optional)) return true;
+  const hasOpenWork = (box: Box): boolean => !box.done && (descriptions.get(box)?.details.length ?? 0) > 0;
+  return leaf.optional && !ledBy(leaf).some((box) => hasOpenWork(box) && box.children.every((child) => child.optional));
 }
 
 function valuesOf({ fields }: Description, name: FieldName): string[] {
