@@ -32,6 +32,8 @@ const wasmFiles = {
 export default defineConfig({
   input: { action: "src/action/main.ts", cli: "src/cli/main.ts" },
   platform: "node",
+  // web-tree-sitter holds an eval for C code that embeds JavaScript, which no grammar does.
+  checks: { eval: false },
   plugins: [rawText, wasmFiles],
   output: {
     dir: process.env.PDLC_DIST ?? "dist",

@@ -5,23 +5,32 @@ import { PdlcError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Language, SyntaxNode, SyntaxTree } from "../gate/mutation/types.ts";
 
+const require = createRequire(import.meta.url);
+
 // The bundler copies each file named here into dist/, and rewrites its name to match.
-const RUNTIME = "web-tree-sitter/web-tree-sitter.wasm";
+const RUNTIME = require.resolve("web-tree-sitter/web-tree-sitter.wasm");
 const GRAMMARS: readonly { extension: RegExp; language: Language; wasm: string }[] = [
   {
     extension: /^\.([cm]?js|jsx)$/,
     language: "javascript",
-    wasm: "tree-sitter-javascript/tree-sitter-javascript.wasm",
+    wasm: require.resolve("tree-sitter-javascript/tree-sitter-javascript.wasm"),
   },
-  { extension: /^\.[cm]?ts$/, language: "typescript", wasm: "tree-sitter-typescript/tree-sitter-typescript.wasm" },
-  { extension: /^\.tsx$/, language: "typescript", wasm: "tree-sitter-typescript/tree-sitter-tsx.wasm" },
-  { extension: /^\.pyi?$/, language: "python", wasm: "tree-sitter-python/tree-sitter-python.wasm" },
-  { extension: /^\.go$/, language: "go", wasm: "tree-sitter-go/tree-sitter-go.wasm" },
-  { extension: /^\.java$/, language: "java", wasm: "tree-sitter-java/tree-sitter-java.wasm" },
-  { extension: /^\.rs$/, language: "rust", wasm: "tree-sitter-rust/tree-sitter-rust.wasm" },
+  {
+    extension: /^\.[cm]?ts$/,
+    language: "typescript",
+    wasm: require.resolve("tree-sitter-typescript/tree-sitter-typescript.wasm"),
+  },
+  {
+    extension: /^\.tsx$/,
+    language: "typescript",
+    wasm: require.resolve("tree-sitter-typescript/tree-sitter-tsx.wasm"),
+  },
+  { extension: /^\.pyi?$/, language: "python", wasm: require.resolve("tree-sitter-python/tree-sitter-python.wasm") },
+  { extension: /^\.go$/, language: "go", wasm: require.resolve("tree-sitter-go/tree-sitter-go.wasm") },
+  { extension: /^\.java$/, language: "java", wasm: require.resolve("tree-sitter-java/tree-sitter-java.wasm") },
+  { extension: /^\.rs$/, language: "rust", wasm: require.resolve("tree-sitter-rust/tree-sitter-rust.wasm") },
 ];
 
-const locate = createRequire(import.meta.url).resolve;
 const parsers = new Map<string, Promise<Parser>>();
 let runtime: Promise<void> | undefined;
 
@@ -50,8 +59,8 @@ export async function parseSource(path: string, text: string): Promise<SyntaxTre
 
 async function loadParser(wasm: string): Promise<Parser> {
   const treeSitter = await import("web-tree-sitter");
-  await (runtime ??= treeSitter.Parser.init({ locateFile: () => locate(RUNTIME) }));
-  return new treeSitter.Parser().setLanguage(await treeSitter.Language.load(locate(wasm)));
+  await (runtime ??= treeSitter.Parser.init({ locateFile: () => RUNTIME }));
+  return new treeSitter.Parser().setLanguage(await treeSitter.Language.load(wasm));
 }
 
 /** Plain data needs no freeing, and is far quicker to look around in. No recursion: source can nest deeply. */

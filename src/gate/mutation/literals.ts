@@ -5,7 +5,7 @@ import type { Edit, SyntaxNode } from "./types.ts";
 const TRUTH = swaps(["true", "false"], ["True", "False"]);
 const BOOLEANS = kinds("true false boolean_literal");
 const POSITIONS = kinds(
-  "subscript_expression subscript index_expression array_access field_expression dimensions_expr expression_case",
+  "subscript_expression subscript index_expression array_access field_expression dimensions_expr",
 );
 const DECIMAL = /^(0|[1-9][\d_]{0,14}?)(\.\d+)?(_?[iuf](?:\d+|size)|[nlfd])?$/i;
 /** A longer list of literals is data, which tests sample. */
@@ -19,7 +19,7 @@ export function numbers(node: SyntaxNode): Edit[] {
   // A comparison has its boundary moved already, and a wrong index or label only crashes.
   if (!holder || isComparison(holder) || POSITIONS.has(holder.type) || /^(key|length)$/.test(node.field ?? ""))
     return [];
-  if (isInTable(node) || ranks(node)) return [];
+  if (holder.parent?.type === "expression_case" || isInTable(node) || ranks(node)) return [];
   const value = Number(whole.replaceAll("_", ""));
   const mayOverflow = value >= 127 && Number.isInteger(Math.log2(value + 1));
   return [replace(node, `${mayOverflow ? value - 1 : value + 1}${fraction}${suffix}`)];

@@ -19,6 +19,8 @@ const OPERATORS: readonly Operator[] = [
   returnedValues,
 ];
 
+const ON_CONTROL_FLOW: ReadonlySet<Operator> = new Set([comparisons, logic, conditions]);
+
 export function mutantsOf(
   tree: SyntaxTree,
   file: { path: string; text: string; lines: ReadonlySet<number> },
@@ -28,7 +30,10 @@ export function mutantsOf(
   const edits: Edit[] = [];
   walk(tree.root, (node) => {
     if (tests.has(node) || isQuiet(node, tree.language)) return false;
-    for (const operator of OPERATORS) edits.push(...operator(node, context));
+    for (const operator of OPERATORS) {
+      const unchecked = tree.language === "typescript" && ON_CONTROL_FLOW.has(operator);
+      for (const edit of operator(node, context)) edits.push({ ...edit, unchecked });
+    }
     return true;
   });
   return finest(edits.filter((edit) => file.lines.has(edit.node.line))).map((edit) =>
@@ -36,7 +41,7 @@ export function mutantsOf(
   );
 }
 
-function plant({ node, replacement, description }: Edit, file: string, text: string): Mutant {
+function plant({ node, replacement, description, unchecked }: Edit, file: string, text: string): Mutant {
   const { start, line } = node;
   const end = start + node.text.length;
   // "return(x)" has no space to spare.
@@ -46,7 +51,8 @@ function plant({ node, replacement, description }: Edit, file: string, text: str
     line,
     description,
     get text(): string {
-      return text.slice(0, start) + gap + replacement + text.slice(end);
+      const mutated = text.slice(0, start) + gap + replacement + text.slice(end);
+      return unchecked ? mutated.replace(/^\uFEFF?(#!.*\r?\n)?/, "$&// @ts-nocheck\n") : mutated;
     },
   };
 }

@@ -33,6 +33,8 @@ export interface Edit {
   description: string;
   /** Blunt, so used only where the node holds no finer fault. */
   lastResort?: boolean;
+  /** May break TypeScript's narrowing, so the file goes unchecked. */
+  unchecked?: boolean;
 }
 
 export interface Context {

@@ -21,14 +21,14 @@ export function goMatcher(
   const modules = all.filter((file) => posix.basename(file) === "go.mod").map(folderOf);
   const scores = new WeakMap<readonly string[], Map<string, number>>();
 
-  function explained({ prefix, folder }: Mount, packages: readonly string[]): number {
+  function explains({ prefix, folder }: Mount, name: string): boolean {
+    return prefix !== "" && isInside(name, prefix) && goFolders.has(joinPath(folder, `.${name.slice(prefix.length)}`));
+  }
+
+  function explained(mount: Mount, packages: readonly string[]): number {
     const known = scores.get(packages) ?? new Map<string, number>();
-    const key = `${prefix}\0${folder}`;
-    const score =
-      known.get(key) ??
-      packages.filter(
-        (name) => isInside(name, prefix) && goFolders.has(joinPath(folder, `.${name.slice(prefix.length)}`)),
-      ).length;
+    const key = `${mount.prefix}\0${mount.folder}`;
+    const score = known.get(key) ?? packages.filter((name) => explains(mount, name)).length;
     scores.set(packages, known.set(key, score));
     return score;
   }
@@ -42,9 +42,11 @@ export function goMatcher(
     );
     // An untracked gen/main.go must not be taken for main.go.
     const cutsTooDeep = (mount: Mount): boolean =>
-      foldersAbove(mount.prefix).some(
-        (prefix) => prefix !== "" && explained({ prefix, folder: mount.folder }, packages) > explained(mount, packages),
-      );
+      foldersAbove(mount.prefix).some((prefix) => {
+        const shorter = { prefix, folder: mount.folder };
+        const lead = explained(shorter, packages) - explained(mount, packages);
+        return lead > 0 || (lead === 0 && packages.length > 1 && !explains(shorter, posix.dirname(path)));
+      });
     return best(
       mounts.filter((mount) => !cutsTooDeep(mount)),
       (mount) => explained(mount, packages),

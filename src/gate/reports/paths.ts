@@ -22,6 +22,7 @@ export function pathResolver(
   root: string,
 ): (reported: string, hint: PathHint) => string | undefined {
   const files = new Set(repoFiles);
+  const topFolders = new Set(repoFiles.map((file) => file.split("/", 1)[0]));
   const top = tidyPath(root);
   const endingIn = suffixFinder(repoFiles);
   let matchGo: ReturnType<typeof goMatcher> | undefined;
@@ -83,7 +84,8 @@ export function pathResolver(
     const near = nearReport(path, report);
     if (near.length > 0 || (roots.length > 0 && roots.every(inTree) && !JVM.test(path))) return near;
     const deeper = bySuffix(path, report, roots);
-    return deeper.length > 0 || JVM.test(path) ? deeper : prefixed(path, report, 2);
+    const startsInTree = topFolders.has(path.split("/", 1)[0]);
+    return deeper.length > 0 || JVM.test(path) || startsInTree ? deeper : prefixed(path, report, 2);
   }
 
   function goFile(path: string, report: string, packages: readonly string[]): readonly string[] {
