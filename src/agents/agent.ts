@@ -1,11 +1,12 @@
 import type { z } from "zod";
 import type { Price } from "../config/models.ts";
 import type { Clock } from "../core/clock.ts";
+import type { Image } from "../core/image.ts";
 import type { Meter } from "./meter.ts";
 import type { Model } from "./model.ts";
 import type { Tool } from "./tools/tool.ts";
 
-export type Part = string | { image: Buffer; mediaType: "image/png" | "image/jpeg" | "image/gif" | "image/webp" };
+export type Part = string | Image;
 
 export interface Agent<T> {
   modelId: string;

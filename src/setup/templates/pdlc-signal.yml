@@ -14,6 +14,10 @@ permissions: {}
 jobs:
   signal:
     name: signal
+    # Jobs are billed by the minute, so what changes no verdict and asks for no work wakes nothing.
+    if: >-
+      (github.event.action != 'edited' || github.event.changes.base) &&
+      (github.event_name != 'pull_request_review' || github.event.review.state == 'changes_requested')
     runs-on: ubuntu-24.04
     timeout-minutes: 2
     steps:

@@ -26,12 +26,17 @@ on: # zizmor: ignore[dangerous-triggers] workflow_run only wakes pdlc: that job 
 
 permissions: {}
 
+# One work job at a time for each issue, and one judge for each commit. A wake-up never waits.
+concurrency:
+  group: pdlc-${{ inputs.job || 'wake' }}-${{ inputs.target || github.run_id }}
+  cancel-in-progress: false
+
 jobs:
   wake:
     name: wake
     if: >-
       github.event_name == 'schedule' ||
-      (github.event_name == 'workflow_run' &&
+      (github.event_name == 'workflow_run' && github.event.workflow_run.conclusion != 'skipped' &&
         (github.event.workflow_run.name == 'pdlc-signal' || startsWith(github.event.workflow_run.head_branch, 'pdlc/'))) ||
       (github.event_name == 'issue_comment' && contains(github.event.comment.body, '/pdlc')) ||
       (github.event_name == 'issues' && contains(github.event.issue.labels.*.name, 'pdlc'))
@@ -53,9 +58,6 @@ jobs:
     if: inputs.job == 'work'
     runs-on: ubuntu-24.04
     timeout-minutes: 360
-    concurrency:
-      group: pdlc-work-${{ inputs.target }}
-      cancel-in-progress: false
     permissions:
       actions: write # starts the judge, or its own successor
       contents: write # pushes branches and the run log

@@ -1,0 +1,69 @@
+import { getIDToken, getInput } from "@actions/core";
+import type { SignIn } from "../agents/anthropic.ts";
+import { PdlcError } from "../core/errors.ts";
+import { masker } from "../core/mask.ts";
+import { ensureComment } from "../github/comments.ts";
+import { digest } from "../core/text.ts";
+import { faultNotice } from "../view/notices.ts";
+import { phaseOf } from "../view/phase.ts";
+import { githubHost } from "../worker/github-host.ts";
+import { work } from "../worker/worker.ts";
+import type { Job } from "./job.ts";
+import { say } from "./output.ts";
+import { withSite } from "./site.ts";
+
+export async function workJob(job: Job): Promise<string> {
+  const run = job.number();
+  const secrets = [getInput("anthropic-api-key"), await job.github.token()];
+  const mask = masker(secrets);
+  try {
+    const state = await withSite(job, (site) =>
+      work({
+        ...site,
+        run,
+        secrets,
+        host: githubHost(site, run, `${job.run.id}.${job.run.attempt}`),
+        openModel: async () => (await import("../agents/anthropic.ts")).connectModel(signIn()),
+        openSandbox: async (config) =>
+          (await import("../sandbox/bubblewrap.ts")).openSandbox(config.sandbox, process.env),
+        report: (line) => say(mask(line)),
+      }),
+    );
+    return state ? phaseOf(state).title : "Nobody with write access has asked for a run here.";
+  } catch (error) {
+    if (!(error instanceof PdlcError)) throw error;
+    // The log itself cannot be read or written, so this is the one stop that is not rendered from it.
+    await ensureComment(job.github, run, `fault-${digest(error.message)}`, mask(faultNotice(error)));
+    return mask(error.message);
+  }
+}
+
+function signIn(): SignIn {
+  const baseUrl = getInput("anthropic-base-url") || process.env.ANTHROPIC_BASE_URL || undefined;
+  const [apiKey, ruleId, organizationId] = ["api-key", "federation-rule-id", "organization-id"].map((name) =>
+    getInput(`anthropic-${name}`),
+  );
+  if (apiKey) return { baseUrl, apiKey };
+  if (!ruleId || !organizationId) {
+    throw new PdlcError(
+      "pdlc has no model key.",
+      "Add `ANTHROPIC_API_KEY` as a repository secret, under Settings, Secrets and variables, Actions. To sign in without a key, give the work job both `anthropic-federation-rule-id` and `anthropic-organization-id`.",
+    );
+  }
+  if (!process.env.ACTIONS_ID_TOKEN_REQUEST_URL) {
+    throw new PdlcError(
+      "The work job cannot ask for an identity token.",
+      "Add `id-token: write` to its permissions in `.github/workflows/pdlc.yml`.",
+    );
+  }
+  const serviceAccountId = getInput("anthropic-service-account-id") || undefined;
+  return {
+    baseUrl,
+    federation: {
+      ruleId,
+      organizationId,
+      serviceAccountId,
+      identityToken: () => getIDToken("https://api.anthropic.com"),
+    },
+  };
+}

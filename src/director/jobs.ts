@@ -1,0 +1,77 @@
+import { unique } from "../core/lists.ts";
+import { type Done, done, landings, openFindings, reviewsOf, running } from "../run/history.ts";
+import type { RunState } from "../run/state.ts";
+import type { CriticRole, Job, Step } from "../run/steps.ts";
+import { beforeFixing, findingsKey } from "./consensus.ts";
+import { ask, HOLD, type Move, run } from "./move.ts";
+
+const MERGE_ATTEMPTS = 3;
+
+/** Takes a job from its first build to the pull request. Returns nothing once it is there. */
+export function advanceJob(state: RunState, job: Job): Move | undefined {
+  const builds = done(state, "build").filter(({ step }) => step.job.key === job.key);
+  const keys = [job.key, ...builds.map(({ id }) => `blocked:${id}`)];
+  const answers = keys.flatMap((key) => state.answers.get(key)?.text ?? []);
+  const last = builds.at(-1);
+  if (!last) return run({ kind: "build", job, answers });
+
+  const key = `blocked:${last.id}`;
+  if (!last.outcome.work) {
+    const blocked = ask(state, { key, reason: "blocked", cause: last.outcome.blocked ?? "" });
+    return blocked ?? run({ kind: "build", job, answers, redo: last.step.redo });
+  }
+  const integration = done(state, "integrate").find(({ step }) => step.build === last.id);
+  if (!integration) return HOLD;
+  if (integration.outcome.landed) return undefined;
+  const stuck =
+    builds.filter(({ outcome }) => outcome.work).length >= MERGE_ATTEMPTS &&
+    ask(state, {
+      key,
+      reason: "blocked",
+      cause: `Its work did not merge in ${MERGE_ATTEMPTS} attempts.`,
+      output: integration.outcome.problem,
+    });
+  return stuck || run({ kind: "build", job, answers, redo: last.id });
+}
+
+/** Builds that are finished and not yet integrated, oldest first. */
+export function awaitingIntegration(state: RunState): Done<"build">[] {
+  const tried = new Set(done(state, "integrate").map(({ step }) => step.build));
+  return done(state, "build").filter(({ id, outcome }) => outcome.work && !tried.has(id));
+}
+
+/** Integration goes one build at a time. */
+export function nextIntegration(state: RunState): Step[] {
+  const [next] = awaitingIntegration(state);
+  const busy = running(state).some(({ step }) => step.kind === "integrate");
+  return next && !busy ? [{ kind: "integrate", build: next.id }] : [];
+}
+
+/** Fixes a subject's open findings and has them looked at again. Returns nothing when none is open. */
+export function mendFindings(
+  state: RunState,
+  subject: string,
+  { roles, cycles, files = [] }: { roles: CriticRole[]; cycles: number; files?: readonly string[] },
+): Move | undefined {
+  const open = openFindings(state, subject);
+  const review = reviewsOf(state, subject).at(-1);
+  if (open.length === 0 || !review) return undefined;
+  const recheck = open.map(({ id }) => id);
+  const lookAgain = (ranges: { from: string; to: string }[]): Move =>
+    run({ kind: "review", subject, roles: unique([...roles, ...open.map(({ role }) => role)]), ranges, recheck });
+  const sinceReview = [{ from: review.outcome.commit, to: state.head ?? "" }];
+
+  const key = findingsKey(state, subject);
+  const begun = state.steps.some(({ step }) => step.kind === "build" && step.job.key === key);
+  const personTried = (state.personPushedSeq ?? -1) > review.ended.seq && state.digest !== review.outcome.digest;
+  if (personTried && !begun) return lookAgain(sinceReview);
+
+  const owned = unique([...files, ...open.map(({ file }) => file)]);
+  const fixing =
+    beforeFixing(state, subject, cycles) ??
+    advanceJob(state, { key, kind: "findings", subject, files: owned, findings: recheck });
+  if (fixing) return fixing;
+  // Other batches land meanwhile and have reviews of their own; after the batches, everything new is this review's.
+  const own = landings(state).filter(({ job }) => job.key === key);
+  return lookAgain(files.length > 0 ? own.map(({ range }) => range) : sinceReview);
+}

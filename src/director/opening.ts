@@ -1,0 +1,54 @@
+import { contextOf, done, latest, pathOf, pullOf } from "../run/history.ts";
+import type { RunState } from "../run/state.ts";
+import type { Note } from "../run/steps.ts";
+import { ask, run, type Stage } from "./move.ts";
+
+export const opening: Stage = (state) => {
+  if (!latest(state, "branch")) return run({ kind: "branch" });
+  return pullOf(state) ? undefined : run({ kind: "pull" });
+};
+
+/** Chooses the path. On the two short paths the same step writes the small spec. */
+export const triage: Stage = (state) => {
+  const chosen = state.chosenPath?.path;
+  const last = latest(state, "triage");
+  if (chosen === "full" || latest(state, "branch")?.outcome.spec) return undefined;
+  const notes = [...clarifications(state), ...revisions(state)];
+  const again = run({ kind: "triage", path: chosen ?? (last?.outcome.plan && last.outcome.path), notes });
+  if (!last || (chosen && chosen !== last.outcome.path)) return again;
+  const { question, path } = last.outcome;
+  if (question) return ask(state, { key: `unclear:${last.id}`, reason: "unclear", cause: question }) ?? again;
+  return path !== "full" && notes.length > last.step.notes.length ? again : undefined;
+};
+
+/** P0. No feature is built without a product context; a bug fix goes ahead on the draft. */
+export const productContext: Stage = (state) => {
+  if (!contextOf(state)) return run({ kind: "context" });
+  const [draft, redraft] = done(state, "context");
+  if (!draft || redraft || pathOf(state) === "fix") return undefined;
+  const key = `context:${draft.id}`;
+  const cause = "This repository has no product context, so pdlc drafted one from the code.";
+  const answer = state.answers.get(key)?.text;
+  return answer
+    ? run({ kind: "context", answer })
+    : ask(state, { key, reason: "context", cause, questions: draft.outcome.questions });
+};
+
+export function revisions(state: RunState): Note[] {
+  const requests = state.requests.filter(({ kind }) => kind === "revise");
+  return requests.map(({ key, text }) => ({ key, text: `A maintainer asks for this change: ${text}` }));
+}
+
+/** What people answered when the request was unclear. */
+export function clarifications(state: RunState): Note[] {
+  return done(state, "triage").flatMap(({ id, outcome }) => {
+    const answer = state.answers.get(`unclear:${id}`);
+    if (!answer) return [];
+    return [
+      {
+        key: answer.key,
+        text: `Asked "${outcome.question}", a maintainer said: ${answer.text ?? "use your judgement"}`,
+      },
+    ];
+  });
+}

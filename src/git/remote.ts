@@ -1,0 +1,98 @@
+import { PdlcError } from "../core/errors.ts";
+import { GitError } from "./git.ts";
+import type { Repository } from "./repository.ts";
+
+export interface RefUpdate {
+  ref: string;
+  /** Undefined deletes the ref. */
+  commit: string | undefined;
+  /** What the ref must hold now; null if it must not exist. Without it, the update is forced. */
+  expected?: string | null;
+}
+
+/** The server took the push and said no, as a ruleset does. Trying again would not help. */
+export class PushRefused extends PdlcError {}
+
+const LOST_RACE =
+  /stale info|fetch first|cannot lock ref|failed to update ref|incorrect old value|atomic transaction failed/;
+
+/** Another repository, by its address. The token travels in a header and is never written down. */
+export class Remote {
+  readonly #url: string;
+  readonly #token: (() => Promise<string>) | undefined;
+
+  constructor(url: string, token?: () => Promise<string>) {
+    this.#url = url;
+    this.#token = token;
+  }
+
+  /** The commit of each ref that matches a name or a pattern ending in `*`. */
+  async list(repository: Repository, refs: readonly string[]): Promise<Map<string, string>> {
+    const listing = await repository.git.text(["ls-remote", "--", this.#url, ...refs], { env: await this.#env() });
+    const isWanted = (name: string): boolean =>
+      refs.some((ref) => (ref.endsWith("*") ? name.startsWith(ref.slice(0, -1)) : name === ref));
+    const pairs = listing.split("\n").map((line) => line.split("\t"));
+    return new Map(pairs.flatMap(([commit = "", name = ""]) => (isWanted(name) ? [[name, commit] as const] : [])));
+  }
+
+  /** Brings in those of the refs that exist, and gives the commit that each held. */
+  async fetch(repository: Repository, refs: readonly string[]): Promise<Map<string, string>> {
+    const listed = await this.list(repository, refs);
+    await this.fetchCommits(repository, [...listed.values()]);
+    return listed;
+  }
+
+  async fetchCommits(repository: Repository, commits: readonly string[], { shallow = false } = {}): Promise<void> {
+    if (commits.length === 0) return;
+    const kinds = await repository.git.text(["cat-file", "--batch-check"], { input: `${commits.join("\n")}\n` });
+    const missing = new Set(kinds.split("\n").flatMap((line) => /^(\w+) missing$/.exec(line)?.[1] ?? []));
+    if (missing.size === 0) return;
+    // A ref for each commit lets later fetches say what is already here.
+    const input = [...missing].map((commit) => `+${commit}:refs/fetched/${commit}\n`).join("");
+    await repository.git.run(
+      [
+        "fetch",
+        "--quiet",
+        "--no-tags",
+        "--no-write-fetch-head",
+        "--no-auto-maintenance",
+        ...(shallow ? ["--depth=1"] : []),
+        "--stdin",
+        "--",
+        this.#url,
+      ],
+      { input, env: await this.#env() },
+    );
+  }
+
+  /** All of the updates or none. False means that a ref did not hold what was expected. */
+  async push(repository: Repository, updates: readonly RefUpdate[]): Promise<boolean> {
+    const leases = updates.flatMap(({ ref, expected }) =>
+      expected === undefined ? [] : `--force-with-lease=${ref}:${expected ?? ""}`,
+    );
+    const specs = updates.map(
+      ({ ref, commit, expected }) => `${expected === undefined && commit ? "+" : ""}${commit ?? ""}:${ref}`,
+    );
+    const args = ["push", "--atomic", "--porcelain", ...leases, "--", this.#url, ...specs];
+    const { code, stdout, stderr } = await repository.git.run(args, { env: await this.#env(), answers: [1] });
+    if (code === 0) return true;
+    const said = `${stderr}\n${stdout.toString()}`;
+    if (LOST_RACE.test(said)) return false;
+    if (!said.includes("[remote rejected]")) throw new GitError(args, said);
+    const reasons = said.split("\n").filter((line) => /^remote: \S|\[remote rejected\]/.test(line));
+    throw new PushRefused(
+      `The push was refused: ${reasons.join(" ")}`,
+      "Let pdlc push to branches that start with `pdlc`, in the repository's rules.",
+    );
+  }
+
+  async #env(): Promise<Record<string, string>> {
+    if (!this.#token) return {};
+    const credentials = Buffer.from(`x-access-token:${await this.#token()}`).toString("base64");
+    return {
+      GIT_CONFIG_COUNT: "1",
+      GIT_CONFIG_KEY_0: "http.extraHeader",
+      GIT_CONFIG_VALUE_0: `Authorization: Basic ${credentials}`,
+    };
+  }
+}

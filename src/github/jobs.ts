@@ -1,0 +1,96 @@
+import path from "node:path";
+import { clip } from "../core/text.ts";
+import { GATE_CONTEXT } from "../run/identity.ts";
+import { type GitHub, statusOf } from "./client.ts";
+
+export type JobName = "work" | "judge";
+
+export interface GateStatus {
+  state: "pending" | "success" | "failure" | "error";
+  description: string;
+}
+
+export const SIGNAL_WORKFLOW = "pdlc-signal.yml";
+
+/** Starts a job of the user's workflow, always from the default branch. */
+export async function dispatch(
+  { octokit, repo, workflow, defaultBranch }: GitHub,
+  job: JobName,
+  target: number | string,
+): Promise<void> {
+  await octokit.actions.createWorkflowDispatch({
+    ...repo,
+    workflow_id: workflow,
+    ref: defaultBranch,
+    inputs: { job, target: String(target) },
+  });
+}
+
+export interface JobRun {
+  id: number;
+  conclusion: string | null;
+  createdAt: number;
+  url: string;
+}
+
+/** The latest runs of one job, newest first. The workflow's `run-name` tells them apart. */
+export async function recentRuns(
+  { octokit, repo, workflow }: GitHub,
+  job: JobName,
+  target: number | string,
+): Promise<JobRun[]> {
+  const { data } = await octokit.actions.listWorkflowRuns({
+    ...repo,
+    workflow_id: workflow,
+    event: "workflow_dispatch",
+    per_page: 100,
+  });
+  return data.workflow_runs
+    .filter((run) => run.display_title === `pdlc ${job} ${target}`)
+    .map(({ id, conclusion, created_at, html_url }) => ({
+      id,
+      conclusion,
+      createdAt: Date.parse(created_at),
+      url: html_url,
+    }));
+}
+
+/** A lease is `<run id>.<attempt>`, and holds while that attempt is running. */
+export async function isRunning({ octokit, repo }: GitHub, lease: string): Promise<boolean> {
+  const [id, attempt] = lease.split(".").map(Number);
+  if (!id) return false;
+  try {
+    const { data } = await octokit.actions.getWorkflowRun({ ...repo, run_id: id });
+    return data.status !== "completed" && data.run_attempt === attempt;
+  } catch (error) {
+    if (statusOf(error) === 404) return false;
+    throw error;
+  }
+}
+
+export function isOwnWorkflow({ workflow }: GitHub, file: string): boolean {
+  return [workflow, SIGNAL_WORKFLOW].includes(path.posix.basename(file.split("@")[0] ?? ""));
+}
+
+export async function setGate(
+  { octokit, repo }: GitHub,
+  sha: string,
+  { state, description }: GateStatus,
+  url?: string,
+): Promise<void> {
+  // GitHub refuses a description with a character of four bytes.
+  const plain = clip(description.replace(/[^\0-\uffff]|\s+/gu, " "), 140);
+  await octokit.repos.createCommitStatus({
+    ...repo,
+    sha,
+    context: GATE_CONTEXT,
+    state,
+    description: plain,
+    ...(url && { target_url: url }),
+  });
+}
+
+export async function gateStateOf({ octokit, repo }: GitHub, sha: string): Promise<string | undefined> {
+  const { data } = await octokit.repos.getCombinedStatusForRef({ ...repo, ref: sha, per_page: 100 });
+  return data.statuses.find(({ context }) => context === GATE_CONTEXT)?.state;
+}

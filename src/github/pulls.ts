@@ -1,0 +1,121 @@
+import { messageOf, PdlcError } from "../core/errors.ts";
+import { runOfBranch } from "../run/identity.ts";
+import { type GitHub, statusOf } from "./client.ts";
+
+export interface Pull {
+  number: number;
+  nodeId: string;
+  title: string;
+  body: string;
+  author: string;
+  state: "open" | "closed" | "merged";
+  draft: boolean;
+  head: string;
+  branch: string;
+  base: string;
+  fork: boolean;
+  /** The run whose log it has: the issue's for one of pdlc's, else its own number. */
+  run: number;
+  isOwn: boolean;
+}
+
+interface PullData {
+  number: number;
+  node_id: string;
+  title: string;
+  body: string | null;
+  user: { login: string } | null;
+  state: string;
+  draft?: boolean;
+  merged_at: string | null;
+  head: { sha: string; ref: string; repo: { id: number } | null };
+  base: { ref: string; repo: { id: number } };
+}
+
+function pullFrom({ number, node_id, title, body, user, state, draft = false, merged_at, head, base }: PullData): Pull {
+  const fork = head.repo?.id !== base.repo.id;
+  const issue = fork ? undefined : runOfBranch(head.ref);
+  return {
+    number,
+    nodeId: node_id,
+    title,
+    body: body ?? "",
+    author: user?.login ?? "",
+    state: merged_at ? "merged" : state === "open" ? "open" : "closed",
+    draft,
+    head: head.sha,
+    branch: head.ref,
+    base: base.ref,
+    fork,
+    run: issue ?? number,
+    isOwn: issue !== undefined,
+  };
+}
+
+export async function getPull({ octokit, repo }: GitHub, number: number): Promise<Pull> {
+  return pullFrom((await octokit.pulls.get({ ...repo, pull_number: number })).data);
+}
+
+/** GitHub's own look-up by commit misses pull requests from forks. */
+export async function openPulls({ octokit, repo }: GitHub, branch?: string): Promise<Pull[]> {
+  const head = branch === undefined ? {} : { head: `${repo.owner}:${branch}` };
+  return (await octokit.paginate(octokit.pulls.list, { ...repo, ...head, state: "open", per_page: 100 })).map(pullFrom);
+}
+
+/** Opens a draft pull request, unless the branch already has one. */
+export async function ensurePull(
+  github: GitHub,
+  pull: { branch: string; base: string; title: string; body: string },
+): Promise<number> {
+  const { branch: head, ...rest } = pull;
+  const create = async (draft: boolean): Promise<number> =>
+    (await github.octokit.pulls.create({ ...github.repo, ...rest, head, draft })).data.number;
+  const [existing] = await openPulls(github, head);
+  try {
+    return existing?.number ?? (await create(true));
+  } catch (error) {
+    if (statusOf(error) === 422 && /draft/i.test(messageOf(error))) return create(false);
+    if (!/not permitted to create or approve/i.test(messageOf(error))) throw error;
+    throw new PdlcError(
+      "This repository does not let GitHub Actions open pull requests.",
+      'An admin turns on "Allow GitHub Actions to create and approve pull requests", under Settings, Actions, General. An organization may have to allow it first.',
+    );
+  }
+}
+
+export async function markReady({ octokit }: GitHub, { nodeId }: Pull): Promise<void> {
+  await octokit.graphql(
+    "mutation($id: ID!) { markPullRequestReadyForReview(input: { pullRequestId: $id }) { clientMutationId } }",
+    { id: nodeId },
+  );
+}
+
+/** A pull request that a commit is judged for. */
+export interface Candidate {
+  pull: Pull;
+  /** In a merge queue: the commit that its entry is built on. */
+  queuedOn?: string;
+  /** Whether its base is the branch of another open pull request. */
+  isStacked: boolean;
+}
+
+/** The open pull requests on a commit; or, for a merge queue's commit, its entry and then those ahead of it. */
+export async function candidatesOn(github: GitHub, commit: string): Promise<Candidate[]> {
+  const pulls = await openPulls(github);
+  const isStacked = ({ base }: Pull): boolean =>
+    base !== github.defaultBranch &&
+    (runOfBranch(base) !== undefined || pulls.some(({ branch, fork }) => !fork && branch === base));
+  const direct = pulls.filter(({ head }) => head === commit).map((pull) => ({ pull, isStacked: isStacked(pull) }));
+  if (direct.length > 0) return direct;
+
+  const { data: refs } = await github.octokit.git.listMatchingRefs({ ...github.repo, ref: "heads/gh-readonly-queue/" });
+  const entries = new Map(refs.map(({ ref, object }) => [object.sha, /\/pr-(\d+)-([0-9a-f]+)$/.exec(ref)]));
+  const group: Candidate[] = [];
+  for (let entry = entries.get(commit); entry && group.length < entries.size; entry = entries.get(entry[2] ?? "")) {
+    const [, number, queuedOn] = entry;
+    const pull = pulls.find((one) => one.number === Number(number));
+    if (!pull) break;
+    group.push({ pull, queuedOn, isStacked: false });
+  }
+  return group;
+}

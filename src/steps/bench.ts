@@ -1,0 +1,107 @@
+import { editTools, readTools, runTool, type Tool } from "../agents/tools/index.ts";
+import { clipMiddle } from "../core/text.ts";
+import { runRelatedTests } from "../evidence/related.ts";
+import { globMatcher } from "../gate/paths.ts";
+import { withFiles, type Workspace } from "../workspace/workspace.ts";
+import type { StepContext } from "./context.ts";
+
+export const PROTECTED_PATHS = [".github", ".pdlc"];
+const LOCKFILE =
+  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|(poetry|uv|pdm|Cargo|Pipfile|Gemfile|composer)\.lock|go\.sum)$/;
+/** What tools leave behind, whether or not the project ignores it. */
+const LITTER =
+  /(^|\/)(node_modules|__pycache__|\.pytest_cache|\.venv|\.nyc_output|[^/]+\.egg-info)\/|(^|\/)\.coverage$|^(coverage|target)\//;
+
+/** An Actor's workspace: its tools, and the tree that its edits have made. */
+export class Bench {
+  readonly workspace: Workspace;
+  readonly #context: StepContext;
+  readonly #start: string;
+  readonly #isKept: (file: string) => boolean;
+  readonly #tracked: Set<string>;
+
+  private constructor(
+    workspace: Workspace,
+    context: StepContext,
+    start: string,
+    fromSetup: Set<string>,
+    tracked: Set<string>,
+  ) {
+    this.workspace = workspace;
+    this.#context = context;
+    this.#start = start;
+    this.#tracked = tracked;
+    const { junit, coverage } = context.config.reports;
+    const isReport = globMatcher([...junit, ...coverage]);
+    this.#isKept = (file) =>
+      !isProtected(file) &&
+      !LOCKFILE.test(file) &&
+      !isReport(file) &&
+      !fromSetup.has(file) &&
+      (this.#tracked.has(file) || !LITTER.test(file));
+  }
+
+  static async open(workspace: Workspace, context: StepContext, start: string): Promise<Bench> {
+    const [fromSetup, tracked] = await Promise.all([
+      workspace.worktree.untracked(),
+      context.repository.listFiles(start),
+    ]);
+    return new Bench(workspace, context, start, new Set(fromSetup), new Set(tracked));
+  }
+
+  tools(): Tool[] {
+    const { workspace } = this;
+    return [
+      ...readTools(workspace),
+      ...editTools(workspace, { protectedPaths: PROTECTED_PATHS }),
+      runTool(workspace, { readOnly: PROTECTED_PATHS }),
+    ];
+  }
+
+  /** Formats the files that were edited and runs their tests. */
+  async afterEdits(files: readonly string[]): Promise<string | undefined> {
+    const { config, signal } = this.#context;
+    const formatted = await this.#format(files);
+    const tests = await runRelatedTests(this.workspace, config, files, signal);
+    const result =
+      tests && `${tests.passed ? "The related tests pass." : "The related tests fail."}\n${tests.report}`.trim();
+    return [formatted, result].filter(Boolean).join("\n") || undefined;
+  }
+
+  /** The formatted tree, and the files in which it differs from the start. Whatever an Actor may not write is left out. */
+  async result(): Promise<{ tree: string; files: string[] }> {
+    const { worktree } = this.workspace;
+    const changes = async (): Promise<{ tree: string; files: string[]; present: string[] }> => {
+      const tree = await worktree.snapshot(this.#isKept);
+      const changed = await this.#context.repository.changedFiles(this.#start, tree);
+      return {
+        tree,
+        files: changed.map(({ path }) => path),
+        present: changed.flatMap(({ path, status }) => (status === "deleted" ? [] : path)),
+      };
+    };
+    let made = await changes();
+    if (this.#context.config.commands.format) {
+      await this.#format(made.present);
+      made = await changes();
+    }
+    // From here on, what is tested is exactly what would be committed.
+    await worktree.show(made.tree);
+    return made;
+  }
+
+  async #format(files: readonly string[]): Promise<string | undefined> {
+    const { config, signal } = this.#context;
+    if (!config.commands.format || files.length === 0) return undefined;
+    const { exitCode, output } = await this.workspace.shell(withFiles(config.commands.format, files), {
+      readOnly: PROTECTED_PATHS,
+      signal,
+      ports: false,
+    });
+    return exitCode === 0 ? "The files were formatted." : `The formatter said:\n${clipMiddle(output, 1500)}`;
+  }
+}
+
+function isProtected(file: string): boolean {
+  return PROTECTED_PATHS.includes(file.split("/")[0]?.toLowerCase() ?? "");
+}

@@ -1,0 +1,249 @@
+import { type ActorResult, actor, devRel, type WriterResult } from "../agents/roles/actor.ts";
+import { unique } from "../core/lists.ts";
+import { clip, clipMiddle } from "../core/text.ts";
+import { proveBatch } from "../evidence/batch.ts";
+import { runRelatedTests } from "../evidence/related.ts";
+import { classifier } from "../gate/paths.ts";
+import { done } from "../run/history.ts";
+import { workBranchOf } from "../run/names.ts";
+import type { Work } from "../run/outcomes.ts";
+import type { StepOf } from "../run/steps.ts";
+import { defuse } from "../view/markdown.ts";
+import { actorBrief, actorModel, actorPack, batchOf, findingsOf, mergeBrief } from "./assignment.ts";
+import { Bench, PROTECTED_PATHS } from "./bench.ts";
+import { citationFault } from "./citations.ts";
+import { addedDependencies, claimFaults, flowsOf } from "./claims.ts";
+import type { StepContext, StepRunner } from "./context.ts";
+import { loadSpec } from "./planning.ts";
+
+/** Checked work that is not committed yet, or the reason why there is none. */
+type Made = (Omit<Work, "base" | "commit"> & { tree: string; parents?: string[] }) | { blocked: string };
+
+const CHECKS = 5;
+const NO_CLAIMS = { tasks: [], flows: [], retires: [] };
+
+/** An Actor's job, on a branch of its own. Nothing that it says counts before code has checked it. */
+export const build: StepRunner<"build"> = async (step, context) => {
+  const { state, repository, head, id } = context;
+  const made = await make(step, context);
+  if ("blocked" in made) return { outcome: { kind: "build", blocked: made.blocked } };
+
+  const { tree, parents = [head], ...claims } = made;
+  const title = step.job.kind === "batch" ? batchOf(state, step.job)?.title : undefined;
+  const subject = clip((title ?? claims.summary).replace(/\s+/g, " "), 72);
+  const isUnchanged = parents.length === 1 && tree === (await repository.treeOf(head));
+  const commit = isUnchanged
+    ? head
+    : await repository.commit(tree, parents, defuse(`${subject}\n\n${claims.summary}\n`));
+  return {
+    outcome: { kind: "build", work: { ...claims, base: head, commit } },
+    refs: [{ ref: `refs/heads/${workBranchOf(state, id)}`, commit }],
+  };
+};
+
+async function make(step: StepOf<"build">, context: StepContext): Promise<Made> {
+  const { state, trunk } = context;
+  const earlier = done(state, "build").find(({ id }) => id === step.redo)?.outcome.work;
+  if (earlier) {
+    const problem = done(state, "integrate").find((one) => one.step.build === step.redo)?.outcome.problem;
+    await context.resolve(earlier.commit);
+    return reconcile(step, context, earlier.commit, earlier, problem);
+  }
+  if (step.job.kind === "sync")
+    return reconcile(step, context, trunk, {
+      ...NO_CLAIMS,
+      summary: `Merge ${state.base} into the branch.`,
+      files: [],
+    });
+  return step.job.kind === "docs" || step.job.kind === "demo" ? document(step, context) : implement(step, context);
+}
+
+async function implement({ job, answers }: StepOf<"build">, context: StepContext): Promise<Made> {
+  const { state, config, repository, trunk, head, workshop, signal } = context;
+  const proofs = Object.fromEntries(
+    findingsOf(state, job).flatMap(({ test }) => (test ? [[test.file, test.content]] : [])),
+  );
+  const proofFiles = Object.keys(proofs);
+  const start = proofFiles.length > 0 ? await repository.commitEdits(head, proofs, "Add the critics' tests") : head;
+  const [spec, pack] = await Promise.all([loadSpec(context), actorPack(context, job, start, proofFiles)]);
+  const due = job.kind === "batch" ? (batchOf(state, job)?.tasks ?? []) : [];
+
+  return workshop.ready(context, start, async (workspace) => {
+    const bench = await Bench.open(workspace, context, head);
+    let checked = { tree: "", files: [] as string[] };
+    const check = async (result: ActorResult): Promise<string | undefined> => {
+      if (result.blocked) return undefined;
+      checked = await bench.result();
+      const { tree, files } = checked;
+      const [added, kept] = await Promise.all([
+        addedDependencies(repository, head, tree, files),
+        repository.readFiles(tree, proofFiles),
+      ]);
+      const faults = [
+        ...claimFaults(result, job, due, spec, files),
+        ...added.map((name) => `You added the dependency ${name}. Do without it, or finish with \`blocked\`.`),
+        ...proofFiles
+          .filter((file) => essence(kept.get(file)) !== essence(proofs[file]))
+          .map((file) => `${file} is a critic's test: restore it, and make it pass.`),
+      ];
+      if (faults.length > 0) return faults.join("\n");
+      if (files.length === 0 && result.flows.length === 0) return undefined;
+      const fork = job.kind === "batch" ? undefined : await repository.mergeBase(trunk, head);
+      const proof = await proveBatch({
+        workspace,
+        config,
+        base: head,
+        tree,
+        flows: flowsOf(result),
+        retires: result.retires ?? [],
+        trunk: fork,
+        signal,
+      });
+      return proof.proven ? undefined : proof.report;
+    };
+    const result = await context.play(actor, actorModel(state, job), {
+      pack,
+      brief: actorBrief(context, job, spec, answers),
+      tools: bench.tools(),
+      afterEdits: (files) => bench.afterEdits(files),
+      check,
+      maxChecks: CHECKS,
+    });
+    if (result.blocked) return { blocked: result.blocked };
+    const reopened =
+      job.kind === "gate" ? spec.tasks.flatMap(({ id, done }) => (!done && result.tasks.includes(id) ? id : [])) : [];
+    const { summary, retires = [], workflowPatch } = result;
+    return {
+      tree: checked.tree,
+      files: checked.files,
+      summary,
+      tasks: [...due, ...reopened],
+      flows: flowsOf(result),
+      retires,
+      workflowPatch,
+    };
+  });
+}
+
+/** A test's text, less all that a formatter may change. */
+function essence(text: string | undefined): string | undefined {
+  return text?.replace(/[\s"'`,;()]/g, "");
+}
+
+/** Merges `theirs` into the branch. An Actor is needed only for a conflict, or for tests that the merge breaks. */
+async function reconcile(
+  { job, answers }: StepOf<"build">,
+  context: StepContext,
+  theirs: string,
+  claims: Omit<Work, "base" | "commit">,
+  problem?: string,
+): Promise<Made> {
+  const { state, config, repository, head, workshop, signal } = context;
+  if (await repository.contains(head, theirs))
+    return { ...claims, tree: await repository.treeOf(head), summary: "The branch already has all of its base." };
+  const { tree: merged, conflicts } = await repository.merge(head, theirs);
+  const parents = [head, theirs];
+  if (conflicts.length === 0 && !problem) return { ...claims, tree: merged, parents };
+  const locked = conflicts.filter((file) => PROTECTED_PATHS.includes(file.split("/")[0] ?? ""));
+  if (locked.length > 0)
+    return {
+      blocked: `The merge conflicts in ${locked.join(", ")}, which only a person may change. Merge by hand and push, then comment \`/pdlc resume\`.`,
+    };
+
+  const start = await repository.commit(merged, parents, "Merge");
+  const pack = await actorPack(context, job, start, [...conflicts, ...claims.files]);
+  return workshop.ready(context, start, async (workspace) => {
+    const bench = await Bench.open(workspace, context, start);
+    let checked = { tree: "", files: [] as string[] };
+    const result = await context.play(actor, "actorStandard", {
+      pack,
+      brief: [mergeBrief(state, problem ?? `Conflicts in ${conflicts.join(", ")}.`, claims.summary), ...answers].join(
+        "\n\n",
+      ),
+      tools: bench.tools(),
+      afterEdits: (files) => bench.afterEdits(files),
+      maxChecks: CHECKS,
+      async check({ blocked }) {
+        if (blocked) return undefined;
+        checked = await bench.result();
+        const marked = [...(await repository.readFiles(checked.tree, conflicts))].flatMap(([file, text]) =>
+          /^(<{7}|>{7}) /m.test(text) ? file : [],
+        );
+        if (marked.length > 0) return `Conflict markers are left in ${marked.join(", ")}.`;
+        const added = await addedDependencies(
+          repository,
+          start,
+          checked.tree,
+          checked.files.filter((file) => !conflicts.includes(file)),
+        );
+        if (added.length > 0) return `You added the dependency ${added.join(", ")}. Do without it.`;
+        const tests = await runRelatedTests(
+          workspace,
+          config,
+          unique([...conflicts, ...claims.files, ...checked.files]),
+          signal,
+        );
+        return tests && !tests.passed ? tests.report : undefined;
+      },
+    });
+    if (result.blocked) return { blocked: result.blocked };
+    const replaced = flowsOf(result);
+    const flows = [...claims.flows.filter(({ id }) => !replaced.some((flow) => flow.id === id)), ...replaced];
+    return {
+      ...claims,
+      flows,
+      tree: checked.tree,
+      parents,
+      files: unique([...claims.files, ...checked.files]),
+      summary: `${claims.summary} ${result.summary}`,
+    };
+  });
+}
+
+/** P2 and P3. Each claim is compared with the code, and the demo is run. */
+async function document({ job, answers }: StepOf<"build">, context: StepContext): Promise<Made> {
+  const { state, config, repository, head, workshop, signal } = context;
+  const [spec, pack] = await Promise.all([loadSpec(context), actorPack(context, job, head, ["README.md"])]);
+  const paths = classifier(config);
+  return workshop.ready(context, head, async (workspace) => {
+    const bench = await Bench.open(workspace, context, head);
+    let checked = { tree: "", files: [] as string[] };
+    let demo: Work["demo"];
+    const check = async ({ blocked, claims, demoCommand }: WriterResult): Promise<string | undefined> => {
+      if (blocked) return undefined;
+      checked = await bench.result();
+      const texts = await repository.readFiles(
+        head,
+        claims.map(({ file }) => file),
+      );
+      const faults = [
+        checked.files.length === 0 && "No file has changed.",
+        claims.length === 0 && "List the claims that you make.",
+        job.kind === "demo" && !demoCommand && "Give `demoCommand`.",
+        ...checked.files.map(
+          (file) =>
+            (paths.isSource(file) || paths.isTest(file) || paths.isManifest(file)) &&
+            `${file} is part of the product. Undo that, and put scripts under examples/.`,
+        ),
+        ...claims.map((claim) => {
+          const fault = citationFault(claim, texts.get(claim.file));
+          return fault && `"${claim.claim}" is not shown by its evidence. ${fault}`;
+        }),
+      ].filter(Boolean);
+      if (faults.length > 0 || job.kind !== "demo" || !demoCommand) return faults.join("\n") || undefined;
+      const { exitCode, output } = await workspace.shell(demoCommand, { readOnly: PROTECTED_PATHS, signal });
+      demo = { command: demoCommand, output: clipMiddle(output, 4000) };
+      return exitCode === 0 ? undefined : `The demo failed:\n${demo.output}`;
+    };
+    const result = await context.play(devRel, actorModel(state, job), {
+      pack,
+      brief: actorBrief(context, job, spec, answers),
+      tools: bench.tools(),
+      check,
+      maxChecks: CHECKS,
+    });
+    return result.blocked
+      ? { blocked: result.blocked }
+      : { ...NO_CLAIMS, tree: checked.tree, files: checked.files, summary: result.summary, demo };
+  });
+}

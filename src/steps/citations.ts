@@ -1,0 +1,30 @@
+import type { Citation } from "../agents/roles/critics.ts";
+import { normalise } from "../core/text.ts";
+
+const LONGEST_RANGE = 60;
+
+/** Why a citation does not match the file's text, if it does not. Only white space may differ. */
+export function citationFault({ file, start, end, quote }: Citation, text: string | undefined): string | undefined {
+  if (text === undefined) return `${file} is not in the commit.`;
+  const lines = normalise(text).split("\n");
+  if (start < 1 || end < start || end > lines.length) return `${file} has no lines ${start} to ${end}.`;
+  if (end - start >= LONGEST_RANGE) return `Cite at most ${LONGEST_RANGE} lines of ${file}.`;
+  const wanted = squeezed(quote);
+  if (wanted === "") return `The quote from ${file} is empty.`;
+  if (squeezed(lines.slice(start - 1, end).join("\n")).includes(wanted)) return undefined;
+  const opening = squeezed(normalise(quote).trim().split("\n")[0] ?? "");
+  const elsewhere = squeezed(text).includes(wanted)
+    ? lines.findIndex((line) => squeezed(line).includes(opening)) + 1
+    : 0;
+  return `The quote is not at ${file}:${start}-${end}. ${elsewhere > 0 ? `It starts at line ${elsewhere}.` : "It is nowhere in that file."}`;
+}
+
+/** Whether two citations are of the same code, wherever it has moved in its file. */
+export function citesSame(one: Pick<Citation, "file" | "quote">, other: Pick<Citation, "file" | "quote">): boolean {
+  const [first, second] = [squeezed(one.quote), squeezed(other.quote)];
+  return one.file === other.file && (first.includes(second) || second.includes(first));
+}
+
+function squeezed(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}

@@ -1,0 +1,81 @@
+import { runRelatedTests } from "../evidence/related.ts";
+import type { FileEdits } from "../git/repository.ts";
+import { done } from "../run/history.ts";
+import { specFolderOf, specNameOf, workBranchOf } from "../run/names.ts";
+import type { Work } from "../run/outcomes.ts";
+import type { Job } from "../run/steps.ts";
+import { flowsPath, renderFlows } from "../spec/flows.ts";
+import { tickTasks } from "../spec/tick.ts";
+import type { StepContext, StepRunner } from "./context.ts";
+import { loadFlows } from "./planning.ts";
+
+/** Brings one build into the pull request, retested if the branch has moved. Code ticks its tasks and registers its flows. */
+export const integrate: StepRunner<"integrate"> = async ({ build }, context) => {
+  const { state, head } = context;
+  const built = done(state, "build").find(({ id }) => id === build);
+  const work = built?.outcome.work;
+  if (!built || !work) throw new Error(`Step ${build} built nothing.`);
+  await context.resolve(work.commit);
+  const merged = await merge(work, built.step.job, context);
+  if ("problem" in merged) return { outcome: { kind: "integrate", problem: merged.problem } };
+
+  const edits = await bookkeeping(work, built.step.job, merged.commit, context);
+  const to =
+    Object.keys(edits).length > 0
+      ? await context.repository.commitEdits(merged.commit, edits, "Tick the tasks and register the flows")
+      : merged.commit;
+  const attempts = done(state, "build").filter(
+    ({ step, outcome }) => step.job.key === built.step.job.key && outcome.work,
+  );
+  return {
+    outcome: { kind: "integrate", landed: { from: head, to } },
+    land: to,
+    refs: attempts.map(({ id }) => ({ ref: `refs/heads/${workBranchOf(state, id)}`, commit: undefined })),
+  };
+};
+
+async function merge(work: Work, job: Job, context: StepContext): Promise<{ commit: string } | { problem: string }> {
+  const { config, repository, head, workshop, signal } = context;
+  if (work.base === head) return { commit: work.commit };
+  if (await repository.contains(head, work.commit)) return { commit: head };
+  const { tree, conflicts } = await repository.merge(head, work.commit);
+  if (conflicts.length > 0) return { problem: `Conflicts in ${conflicts.join(", ")}.` };
+  const commit = await repository.commit(
+    tree,
+    [head, work.commit],
+    `Merge the work on ${job.kind === "batch" ? "batch " : ""}${job.subject}`,
+  );
+  const meanwhile = (await repository.changedFiles(work.base, head))
+    .map(({ path }) => path)
+    .filter((file) => !file.startsWith(".pdlc/"));
+  if (meanwhile.length === 0) return { commit };
+  const tests = await workshop.ready(context, commit, (workspace) =>
+    runRelatedTests(workspace, config, [...work.files, ...meanwhile], signal),
+  );
+  return tests && !tests.passed
+    ? { problem: `The merge is clean, but tests fail on it.\n${tests.report}` }
+    : { commit };
+}
+
+async function bookkeeping(work: Work, job: Job, commit: string, context: StepContext): Promise<FileEdits> {
+  const { state, repository } = context;
+  const edits: FileEdits = {};
+  const tasksPath = `${specFolderOf(state)}/tasks.md`;
+  const tasks = work.tasks.length > 0 ? await repository.readFile(commit, tasksPath) : undefined;
+  if (tasks !== undefined) edits[tasksPath] = tickTasks(tasks, work.tasks);
+  if (work.flows.length + work.retires.length === 0) return edits;
+
+  const registered = await loadFlows(context, commit);
+  const flows = new Map(registered.flows.map((flow) => [flow.id, flow]));
+  for (const flow of work.flows) {
+    // A fix replaces a flow on purpose; two batches only happen to choose one name.
+    const id = job.kind === "batch" && flows.has(flow.id) ? `${flow.id}-${job.subject}` : flow.id;
+    flows.set(id, { ...flow, id });
+  }
+  const retires = [
+    ...registered.retires,
+    ...work.retires.filter(({ test }) => !registered.retires.some((one) => one.test === test)),
+  ];
+  edits[flowsPath(specNameOf(state))] = renderFlows({ ...registered, flows: [...flows.values()], retires });
+  return edits;
+}

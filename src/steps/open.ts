@@ -1,0 +1,84 @@
+import { contextWriter } from "../agents/roles/writers.ts";
+import { tagged } from "../agents/roles/role.ts";
+import { readTools } from "../agents/tools/index.ts";
+import { CONTEXT_PATH, recordPathsOf } from "../run/names.ts";
+import type { OutcomeOf } from "../run/outcomes.ts";
+import { readContext, renderContext } from "../spec/product-context.ts";
+import { findSpecFolders } from "../spec/spec.ts";
+import { decisionLog } from "../view/records.ts";
+import type { StepContext, StepRunner } from "./context.ts";
+import { CONTEXT_PATHS, fileTexts, instructions, layout, productContext, request } from "./pack.ts";
+import { loadSpec } from "./planning.ts";
+
+/** Takes stock of what the repository already has, and makes the first commit, without which no PR can open. */
+export const openBranch: StepRunner<"branch"> = async (_step, context) => {
+  const { state, repository, head } = context;
+  const [known, spec, { notes }, land] = await Promise.all([
+    existingContext(context),
+    existingSpec(context),
+    context.screenshots(state),
+    repository.commitEdits(head, { [recordPathsOf(state).decisions]: decisionLog(state) }, "Start the decision log"),
+  ]);
+  return { outcome: { kind: "branch", context: known, spec, notes }, land };
+};
+
+export const openPull: StepRunner<"pull"> = async (_step, context) => ({
+  outcome: { kind: "pull", number: await context.openPull(context.state) },
+});
+
+async function existingContext({ repository, head, clock }: StepContext): Promise<OutcomeOf<"branch">["context"]> {
+  const [found] = await repository.readFiles(head, CONTEXT_PATHS);
+  if (!found?.[1].trim()) return undefined;
+  const changed = await repository.git.text(["log", "-1", "--format=%ct", head, "--", found[0]]);
+  return readContext(found[1], Number(changed) * 1000, clock.now());
+}
+
+/** The spec whose folder the issue names, or that carries its number, unless all its tasks are done. */
+async function existingSpec(context: StepContext): Promise<OutcomeOf<"branch">["spec"]> {
+  const {
+    state: { origin },
+    repository,
+    head,
+    config,
+  } = context;
+  const words = new Set(
+    `${origin.title} ${origin.body}`.split(/[\s`"'()<>[\],;]+/).map((word) => word.replace(/\.$/, "")),
+  );
+  const isNamed = (folder: string): boolean =>
+    folder.startsWith(`.pdlc/specs/${origin.number}-`) ||
+    [...words].some((word) => `/${word}/`.includes(`/${folder}/`));
+  for (const folder of findSpecFolders(await repository.listFiles(head), config.paths.specs).filter(isNamed)) {
+    const { criteria, tasks } = await loadSpec(context, folder);
+    const isFinished = tasks.length > 0 && tasks.every(({ done, optional }) => done || optional);
+    if (criteria.length > 0 && !isFinished) return { folder, planned: tasks.length > 0 };
+  }
+  return undefined;
+}
+
+/** P0: drafts the product context from the code, or revises the draft with a maintainer's answers. */
+export const draftContext: StepRunner<"context"> = async ({ answer }, context) => {
+  const { state, repository, head, clock, workshop } = context;
+  const asked = state.waits.findLast(({ reason }) => reason === "context")?.questions ?? [];
+  const pack = await Promise.all([
+    instructions(context),
+    layout(context),
+    fileTexts(context, head, ["README.md", "package.json", "pyproject.toml", "Cargo.toml", "go.mod"]),
+    request(context),
+    productContext(context),
+  ]);
+  const brief = answer
+    ? `Revise the draft. You asked:\n${asked.map(({ question }, index) => `${index + 1}. ${question}`).join("\n")}\n${tagged("answer", answer)}`
+    : "Draft the product context.";
+  const draft = await workshop.bare(head, (workspace) =>
+    context.play(contextWriter, "context", { pack: pack.flat(), brief, tools: readTools(workspace) }),
+  );
+  const edits = { [CONTEXT_PATH]: renderContext(draft, clock.now()) };
+  return {
+    outcome: { kind: "context", context: { tier: draft.tier }, questions: answer ? [] : draft.questions },
+    land: await repository.commitEdits(
+      head,
+      edits,
+      answer ? "Revise the product context" : "Draft the product context",
+    ),
+  };
+};

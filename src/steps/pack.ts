@@ -1,0 +1,97 @@
+import type { Part } from "../agents/agent.ts";
+import { tagged } from "../agents/roles/role.ts";
+import { groupBy } from "../core/lists.ts";
+import { clip, clipMiddle, normalise } from "../core/text.ts";
+import { CONTEXT_PATH, HOUSE_RULES_PATH, specFolderOf, specNameOf } from "../run/names.ts";
+import type { Note } from "../run/steps.ts";
+import { flowsPath } from "../spec/flows.ts";
+import { SPEC_FILES } from "../spec/spec.ts";
+import type { StepContext } from "./context.ts";
+
+const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md", "MAP.md"];
+export const CONTEXT_PATHS = [CONTEXT_PATH, ".claude/product-context.md"];
+const HOUSE_RULES_PATHS = [HOUSE_RULES_PATH, ".claude/validation-criteria.md"];
+const LISTED_FILES = 300;
+const FILE_CHARACTERS = 40_000;
+const FILES_CHARACTERS = 160_000;
+
+/** The repository's own instructions, from the base: a change cannot instruct those who build or judge it. */
+export async function instructions({ repository, trunk }: StepContext): Promise<string[]> {
+  const files = await repository.readFiles(trunk, INSTRUCTION_FILES);
+  return [...files].map(([name, text]) => tagged("instructions", clip(normalise(text), FILE_CHARACTERS), name));
+}
+
+/** Every path of a small repository; the folders of a large one. */
+export async function layout({ repository, head }: StepContext): Promise<string> {
+  const files = (await repository.listFiles(head)).filter((file) => !file.startsWith(".pdlc/"));
+  if (files.length <= LISTED_FILES) return tagged("layout", files.join("\n"));
+  const folders = groupBy(files, (file) =>
+    file.includes("/") ? `${file.split("/").slice(0, -1).slice(0, 2).join("/")}/` : file,
+  );
+  const lines = [...folders].map(([name, inside]) => (name.endsWith("/") ? `${name} (${inside.length} files)` : name));
+  return tagged("layout", clip(lines.join("\n"), 12_000));
+}
+
+export async function request(context: StepContext): Promise<Part[]> {
+  const { title, body, labels, kind } = context.state.origin;
+  const text = `${title}\n${labels.length > 0 ? `Labels: ${labels.join(", ")}\n` : ""}\n${normalise(body)}`;
+  return kind === "pull"
+    ? [tagged("pull-request", text)]
+    : [tagged("issue", text), ...(await context.screenshots(context.state)).images];
+}
+
+/** A run that drafts the product context has it only on its own branch. */
+export async function productContext({ repository, trunk, head, state }: StepContext): Promise<string[]> {
+  const [text] = (await repository.readFiles(state.origin.kind === "pull" ? trunk : head, CONTEXT_PATHS)).values();
+  const [onTrunk] = text === undefined ? (await repository.readFiles(trunk, CONTEXT_PATHS)).values() : [text];
+  return onTrunk === undefined ? [] : [tagged("product-context", clip(normalise(onTrunk), FILE_CHARACTERS))];
+}
+
+export async function houseRules({ repository, trunk }: StepContext): Promise<string[]> {
+  const [text] = (await repository.readFiles(trunk, HOUSE_RULES_PATHS)).values();
+  return text === undefined
+    ? []
+    : [tagged("instructions", clip(normalise(text), FILE_CHARACTERS), "house rules for critics")];
+}
+
+/** The spec's documents, and its flows. */
+export async function specDocuments(
+  context: StepContext,
+  options: { numbered?: boolean; only?: RegExp } = {},
+): Promise<string[]> {
+  const { state, repository, head } = context;
+  const paths = [...SPEC_FILES.map((name) => `${specFolderOf(state)}/${name}`), flowsPath(specNameOf(state))];
+  const texts = await repository.readFiles(
+    head,
+    paths.filter((file) => options.only?.test(file) ?? true),
+  );
+  return [...texts].map(([name, text]) =>
+    tagged("file", options.numbered ? withLineNumbers(text) : normalise(text), name),
+  );
+}
+
+/** The text of as many of the files as fit; a model reads the rest with its tools. */
+export async function fileTexts(
+  { repository }: StepContext,
+  commit: string,
+  paths: readonly string[],
+): Promise<string[]> {
+  let room = FILES_CHARACTERS;
+  return [...(await repository.readFiles(commit, paths))].flatMap(([name, text]) => {
+    if (text.includes("\0") || text.length > Math.min(FILE_CHARACTERS, room)) return [];
+    room -= text.length;
+    return tagged("file", normalise(text), name);
+  });
+}
+
+export function withLineNumbers(text: string): string {
+  return normalise(text)
+    .trimEnd()
+    .split("\n")
+    .map((line, index) => `${index + 1}\t${line}`)
+    .join("\n");
+}
+
+export function noteText(notes: readonly Note[]): string {
+  return notes.map(({ text }) => `- ${clipMiddle(text, 20_000)}`).join("\n");
+}

@@ -1,0 +1,107 @@
+import { CRITIC_BRIEFS, DRIFT_BRIEF, SPEC_BRIEFS } from "../agents/roles/critics.ts";
+import { tagged } from "../agents/roles/role.ts";
+import { unique } from "../core/lists.ts";
+import { classifier } from "../gate/paths.ts";
+import { placeOf } from "../gate/reading.ts";
+import { isAfter, type Landing, landings, latest, pathOf, planOf, reviewsOf } from "../run/history.ts";
+import type { RunState } from "../run/state.ts";
+import type { CriticRole, StepOf } from "../run/steps.ts";
+import { describeFinding } from "./assignment.ts";
+import type { StepContext } from "./context.ts";
+
+const QUESTION_LIMIT = 40;
+
+/** The work that no review of this subject has read yet. */
+function unread(state: RunState, { subject, ranges }: StepOf<"review">): Landing[] {
+  const last = reviewsOf(state, subject).at(-1);
+  if (ranges.length === 0) return pathOf(state) === "full" ? [] : landings(state);
+  return landings(state).filter(
+    (landing) => (subject === "final" || landing.job.subject === subject) && isAfter(landing, last),
+  );
+}
+
+/** What the critics of one review are all told about its scope. */
+export function scopeText({ state, config }: StepContext, step: StepOf<"review">): string {
+  const { subject, ranges, recheck } = step;
+  if (subject === "spec") return "The spec above is under review.";
+  const batch = planOf(state)?.batches.find(({ id }) => id === subject);
+  const paths = classifier(config);
+  const strayed = unread(state, step).flatMap(({ job, work }) =>
+    job.kind === "batch" && job.files.length > 0
+      ? work.files.filter((file) => !job.files.includes(file) && !paths.isTest(file))
+      : [],
+  );
+  const dismissed = state.findings.filter(({ status }) => status === "dismissed" || status === "overruled");
+  const survivors = ranges.length > 0 ? (state.verdicts.at(-1)?.report?.survivors ?? []) : [];
+  return [
+    batch && `This is batch ${subject}, which builds task ${batch.tasks.join(", ")}. Other tasks are not its concern.`,
+    ranges.length === 0
+      ? "The diff is the whole change."
+      : (recheck.length > 0 || !batch) && "The diff is what has changed since the last review.",
+    strayed.length > 0 &&
+      `It changes files that its tasks do not name: ${unique(strayed).join(", ")}. See whether it had to.`,
+    dismissed.length > 0 &&
+      `Settled, and not to be raised again:\n${dismissed.map(({ file, title }) => `- ${file}: ${title}`).join("\n")}`,
+    survivors.length > 0 &&
+      tagged(
+        "report",
+        `Planted faults that the tests had not noticed:\n${survivors.map((one) => `${placeOf(one)} ${one.text}`).join("\n")}`,
+      ),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+/** What code cannot settle, and the SKEPTIC must answer for. */
+export async function skepticQuestions(context: StepContext, step: StepOf<"review">): Promise<string[]> {
+  const { state, config, repository, trunk, head } = context;
+  if (step.subject === "spec" || step.subject === "pull") return [];
+  const works = unread(state, step).map(({ work }) => work);
+  const paths = classifier(config);
+  const changes = await repository.changedFiles(await repository.mergeBase(trunk, head), head);
+  const oldTests = changes.filter(
+    ({ path, status }) => status !== "added" && paths.isTest(path) && works.some(({ files }) => files.includes(path)),
+  );
+  const isWhole = step.subject === "final" && step.ranges.length === 0;
+  const holdouts =
+    isWhole && config.lifecycle.holdouts && pathOf(state) === "full"
+      ? (latest(state, "requirements")?.outcome.holdouts ?? [])
+      : [];
+  const flows = works.flatMap((work) => work.flows);
+  const flowQuestions = flows.map(({ id, covers, tests, manual }) =>
+    manual
+      ? `Is it true that no test could check ${covers.join(", ")}? (${manual})`
+      : `Do the tests of the flow ${id} (${tests.join("; ")}) really check ${covers.join(", ")}?`,
+  );
+  return [
+    ...holdouts.map((scenario) => `Try this scenario, which the builders never saw. Does it hold? ${scenario}`),
+    ...works.flatMap(({ retires }) =>
+      retires.map(({ test, reason }) => `Is this reason for retiring the test "${test}" true? ${reason}`),
+    ),
+    ...oldTests.map(({ path }) => `Do the old tests in ${path} still check all that they did, unless retired?`),
+    ...(flows.length > QUESTION_LIMIT
+      ? ["Do the tests of every new flow really check the criteria that it covers?"]
+      : flowQuestions),
+  ];
+}
+
+/** The role's own text, which comes last. It holds nothing that another critic said. */
+export function roleBrief(
+  { state, config }: StepContext,
+  step: StepOf<"review">,
+  role: CriticRole,
+  questions: readonly string[],
+): string {
+  const own = state.findings.filter(({ id, role: raisedBy }) => step.recheck.includes(id) && raisedBy === role);
+  const checksDrift =
+    step.subject === "final" && step.ranges.length === 0 && config.lifecycle.drift && pathOf(state) === "full";
+  return [
+    ((step.subject === "spec" && SPEC_BRIEFS[role]) || CRITIC_BRIEFS[role]).trim(),
+    checksDrift && DRIFT_BRIEF.trim(),
+    own.length > 0 && `Your earlier findings:\n${own.map(describeFinding).join("\n")}`,
+    questions.length > 0 &&
+      `Questions:\n${questions.map((question, index) => `${index + 1}. ${question.replace(/\s+/g, " ")}`).join("\n")}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

@@ -1,0 +1,87 @@
+import type { Config } from "../config/schema.ts";
+import { PdlcError } from "../core/errors.ts";
+import { clipMiddle } from "../core/text.ts";
+import { classifier } from "../gate/paths.ts";
+import type { Repository } from "../git/repository.ts";
+import { done, latest } from "../run/history.ts";
+import type { RunState } from "../run/state.ts";
+import type { Runner } from "../sandbox/runner.ts";
+import { downloadsLate, setUp, warmUp } from "../workspace/prepare.ts";
+import { Workspace } from "../workspace/workspace.ts";
+
+export interface Site {
+  state: RunState;
+  config: Config;
+  trunk: string;
+  head: string;
+}
+
+/** Hands out workspaces, and clears each away after its use. The project is set up once, and then copied. */
+export class Workshop {
+  readonly #repository: Repository;
+  readonly #runner: Runner;
+  readonly #scratch: string;
+  readonly #templates = new Map<string, Promise<Workspace>>();
+
+  constructor(repository: Repository, runner: Runner, scratch: string) {
+    this.#repository = repository;
+    this.#runner = runner;
+    this.#scratch = scratch;
+  }
+
+  /** A commit's files alone, for reading. */
+  async bare<T>(commit: string, use: (workspace: Workspace) => Promise<T>): Promise<T> {
+    return using(await Workspace.create(this.#repository, commit, this.#runner, this.#scratch), use);
+  }
+
+  /** A commit with the project's dependencies installed. */
+  async ready<T>(site: Site, commit: string, use: (workspace: Workspace) => Promise<T>): Promise<T> {
+    const trusted = await this.trustedCommit(site);
+    const key = `${await this.#repository.treeOf(trusted)} ${JSON.stringify(site.config.commands)}`;
+    const template = this.#templates.get(key) ?? this.#setUp(trusted, site.config);
+    this.#templates.set(key, template);
+    template.catch(() => this.#templates.delete(key));
+    return using(await (await template).copy(commit), use);
+  }
+
+  /**
+   * What may be set up with the network on: the trunk where the branch left it, the dependencies that a maintainer
+   * approved, and manifests that people changed. It holds nothing that an Actor wrote.
+   */
+  async trustedCommit({ state, config, trunk, head }: Site): Promise<string> {
+    const repository = this.#repository;
+    const fork = await repository.mergeBase(trunk, head);
+    if (state.origin.kind === "pull" || state.pullState === "merged") return fork;
+    const equipped = latest(state, "equip")?.outcome.commit;
+    const merged = equipped ? await repository.merge(fork, equipped) : undefined;
+    const start = merged?.conflicts.length === 0 ? merged.tree : (equipped ?? fork);
+    const byActors = new Set(done(state, "build").flatMap(({ outcome }) => outcome.work?.files ?? []));
+    const paths = classifier(config);
+    const changed = state.personPushedSeq === undefined ? [] : await repository.changedFiles(start, head);
+    const byPeople = changed.map(({ path }) => path).filter((file) => paths.isManifest(file) && !byActors.has(file));
+    if (!equipped && byPeople.length === 0) return fork;
+    const tree = await repository.graftTree(start, head, byPeople);
+    return repository.commit(tree, equipped ? [equipped, fork] : [fork], "Bring the approved set-up up to date");
+  }
+
+  async #setUp(commit: string, config: Config): Promise<Workspace> {
+    const workspace = await Workspace.create(this.#repository, commit, this.#runner, this.#scratch);
+    const result = await setUp(workspace, config);
+    if (result && result.exitCode !== 0) {
+      throw new PdlcError(
+        `The setup command ${result.timedOut ? "ran out of time" : `exited with ${result.exitCode}`}:\n\n~~~~\n${clipMiddle(result.output, 2000)}\n~~~~`,
+        "Mend `commands.setup` in `.pdlc/config.yml`, or install its toolchain in the workflow's work job.",
+      );
+    }
+    if (downloadsLate(config, await this.#repository.listFiles(commit))) await warmUp(workspace, config);
+    return workspace;
+  }
+}
+
+async function using<T>(workspace: Workspace, use: (workspace: Workspace) => Promise<T>): Promise<T> {
+  try {
+    return await use(workspace);
+  } finally {
+    await workspace.dispose();
+  }
+}

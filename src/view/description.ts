@@ -1,0 +1,92 @@
+import { unique } from "../core/lists.ts";
+import { landings, latest, pathOf, planOf, requirementVersions, verdictOf } from "../run/history.ts";
+import { branchOf } from "../run/names.ts";
+import type { RunState } from "../run/state.ts";
+import { encodePath, permalink, type Setting } from "./links.ts";
+import { blocks, bullets, code, inline, prose, section } from "./markdown.ts";
+import { PATH_NAMES } from "./status.ts";
+
+const FIRST_LOOKS = 5;
+
+/** Enough for a reviewer who never saw the issue: what changed, where to look first, and what is unproven. */
+export function description(state: RunState, setting: Setting): string {
+  const plan = planOf(state);
+  const path = pathOf(state);
+  const introduction = requirementVersions(state).at(-1)?.introduction;
+  const why = state.chosenPath
+    ? `chosen by ${inline(state.chosenPath.by)}`
+    : inline(latest(state, "triage")?.outcome.reason ?? "");
+  const spec = plan && `[The spec](${setting.url}/tree/${encodePath(branchOf(state))}/${encodePath(plan.folder)}).`;
+  return blocks(
+    `Closes #${state.origin.number}.`,
+    introduction ? prose(introduction, 1500) : inline(state.origin.title),
+    path &&
+      path !== "full" &&
+      section(
+        "Acceptance criteria",
+        bullets(plan?.criteria.map(({ id, text }) => `**${inline(id)}** ${inline(text)}`) ?? []),
+      ),
+    state.finished ? result(state, setting) : "_pdlc is working on this. Its status comment says where it is._",
+    path && `<sub>${PATH_NAMES[path]}${why ? `: ${why}` : "."} ${spec ?? ""}</sub>`,
+  );
+}
+
+function result(state: RunState, setting: Setting): string {
+  const landed = landings(state);
+  const told = landed.filter(({ job }) => !["findings", "qa", "gate", "sync"].includes(job.kind));
+  return blocks(
+    section("What changed", bullets(told.map(({ work }) => inline(work.summary)))),
+    section("Where to look first", bullets(firstLooks(state, setting), FIRST_LOOKS)),
+    section(
+      "What is unproven",
+      bullets(unproven(state, setting)) || "Nothing is known to be: each criterion has a test that the gate runs.",
+    ),
+  );
+}
+
+/** Where the critics found faults, then the files that the hardest batches own. */
+function firstLooks(state: RunState, setting: Setting): string[] {
+  const found = state.findings.filter(({ subject, severity }) => subject !== "spec" && severity === "blocking");
+  const weight = ["high", "standard", "low"];
+  const changed = new Set(landings(state).flatMap(({ work }) => work.files));
+  const owned = (planOf(state)?.batches ?? [])
+    .toSorted((one, other) => weight.indexOf(one.complexity) - weight.indexOf(other.complexity))
+    .flatMap(({ files }) => files.filter((file) => changed.has(file)));
+  const isTest = (file: string): number => Number(/test|spec/i.test(file));
+  const files = unique([
+    ...found.map(({ file }) => file),
+    ...[...owned, ...changed].toSorted((one, other) => isTest(one) - isTest(other)),
+  ]);
+  return files.slice(0, FIRST_LOOKS).map((file) => {
+    const findings = found
+      .filter((finding) => finding.file === file)
+      .map(({ id, title, status }) => `${id} ${inline(title, 100)} (${status})`);
+    return `${permalink(setting, state.head ?? "", { file })}${findings.length > 0 ? `: ${findings.join("; ")}` : ""}`;
+  });
+}
+
+function unproven(state: RunState, setting: Setting): string[] {
+  const works = landings(state).map(({ work }) => work);
+  const report = verdictOf(state)?.report;
+  const at = ({ file, line }: { file?: string; line?: number }): string =>
+    file ? `${permalink(setting, state.head ?? "", { file, line })} ` : "";
+  return [
+    ...works.flatMap(({ flows }) =>
+      flows.flatMap(({ covers, manual }) =>
+        manual ? `Only a person can judge ${inline(covers.join(", "))}: ${inline(manual)}` : [],
+      ),
+    ),
+    ...works.flatMap(({ retires }) =>
+      retires.map(({ test, file, flow, reason }) => `Retired ${code(test ?? file ?? flow ?? "")}: ${inline(reason)}`),
+    ),
+    ...state.findings.flatMap(({ id, title, dismissal }) =>
+      dismissal ? `${id} ${inline(title)} was dismissed by ${inline(dismissal.by)}.` : [],
+    ),
+    ...(report?.uncovered.map((problem) => `No test runs ${at(problem)}`) ?? []),
+    ...(report?.survivors.map((problem) => `No test noticed a planted fault: ${at(problem)}${inline(problem.text)}`) ??
+      []),
+    ...(works.some(({ workflowPatch }) => workflowPatch)
+      ? ["A workflow patch in the comments is for a person to apply."]
+      : []),
+  ];
+}

@@ -1,0 +1,88 @@
+import type { Nodes } from "mdast";
+import { fromMarkdown } from "mdast-util-from-markdown";
+import { clip, normalise } from "../core/text.ts";
+
+const BREAK = "\u200b";
+
+/** Breaks, invisibly, whatever GitHub would act on: mentions, references that close issues, and slash commands. */
+export function defuse(text: string): string {
+  return text
+    .replace(/@(?=\w)/g, `@${BREAK}`)
+    .replace(
+      /\b(clos(?:e[sd]?)|fix(?:e[sd])?|resolve[sd]?)(?=:?\s+(?:[\w./-]{0,200}#\d|GH-\d|https?:))/gi,
+      (word) => `${word[0]}${BREAK}${word.slice(1)}`,
+    )
+    .replace(/^([ \t]*)\/(?=\w)/gm, `$1/${BREAK}`)
+    .replace(/\[(?=(?:skip|no) (?:ci|actions)\]|(?:ci|actions) skip\])/gi, `[${BREAK}`);
+}
+
+/** Someone else's text on one line, in a sentence or a table cell. Only its code spans keep their meaning. */
+export function inline(text: string, limit: number = 600): string {
+  const parts = clip(text.replace(/\s+/g, " ").trim(), limit).split(/`([^`]+)`/);
+  return parts
+    .map((part, index) => (index % 2 === 1 ? code(part) : defuse(part).replace(/[\\`*_[\]<>|~&$#!]/g, "\\$&")))
+    .join("");
+}
+
+export function code(text: string): string {
+  const flat = text.replace(/\s+/g, " ");
+  // A bar would end a table cell even here, and what followed it would be live.
+  if (/[|`]/.test(flat))
+    return `<code>${defuse(flat).replace(/[^\p{L}\p{N} \u200b]/gu, (char) => `&#${char.codePointAt(0)};`)}</code>`;
+  return `\`${flat.replaceAll("<!--", `<${BREAK}!--`)}\``;
+}
+
+export function fenced(text: string, language: string = ""): string {
+  const longest = [...text.matchAll(/`+/g)].reduce((most, [run]) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${normalise(text).replaceAll("<!-- pdlc", `<${BREAK}!-- pdlc`).trimEnd()}\n${fence}`;
+}
+
+/** Someone else's Markdown. Its formatting stays; its HTML, images and mentions become text. */
+export function prose(markdown: string, limit: number = 6000): string {
+  const text = clip(normalise(markdown).trim(), limit);
+  const harmless = (part: string): string =>
+    defuse(part)
+      .replace(/&(?=#?\w+;)/g, "&amp;")
+      .replace(/<(?=[\w/!?])/g, "&lt;")
+      .replace(/!(?=\[)/g, `!${BREAK}`);
+  let result = "";
+  let offset = 0;
+  const visit = (node: Nodes, isTop: boolean): void => {
+    const { start, end } = node.position ?? {};
+    const isBlock = node.type === "code" && isTop;
+    if ((isBlock || node.type === "inlineCode") && "value" in node) {
+      const language =
+        node.type === "code" && /^[\w+-]+$/.test(node.lang ?? "") && node.lang !== "suggestion" ? node.lang : "";
+      const before = harmless(text.slice(offset, start?.offset));
+      result += isBlock ? `${before.trimEnd()}\n\n${fenced(node.value, language ?? "")}\n` : before + code(node.value);
+      offset = end?.offset ?? offset;
+    } else if ("children" in node) for (const child of node.children) visit(child, node.type === "root");
+  };
+  visit(fromMarkdown(text), false);
+  return (result + harmless(text.slice(offset))).trim();
+}
+
+/** Blocks with a blank line between them; the empty ones are left out. */
+export function blocks(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+export function bullets(items: readonly string[], most: number = 30): string {
+  const rest = items.length > most ? [`and ${items.length - most} more`] : [];
+  return [...items.slice(0, most), ...rest].map((item) => `- ${item}`).join("\n");
+}
+
+export function table(head: readonly string[], rows: readonly (readonly string[])[], most: number = 100): string {
+  if (rows.length === 0) return "";
+  const lines = [head, head.map(() => "---"), ...rows.slice(0, most)].map((cells) => `| ${cells.join(" | ")} |`);
+  return blocks(lines.join("\n"), rows.length > most && `And ${rows.length - most} more.`);
+}
+
+export function details(summary: string, body: string): string {
+  return body ? `<details><summary>${summary}</summary>\n\n${body}\n\n</details>` : "";
+}
+
+export function section(title: string, body: string | false | undefined): string {
+  return body ? `**${title}**\n\n${body}` : "";
+}

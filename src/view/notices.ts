@@ -1,0 +1,76 @@
+import { clipMiddle, plural } from "../core/text.ts";
+import { gateLine } from "../gate/reading.ts";
+import type { Wait } from "../run/events.ts";
+import { isGreen, latest, verdictOf } from "../run/history.ts";
+import { CONTEXT_PATH } from "../run/names.ts";
+import type { Equipment } from "../run/outcomes.ts";
+import type { RunState } from "../run/state.ts";
+import { gateProblems } from "./gate.ts";
+import { encodePath, permalink, type Setting } from "./links.ts";
+import { blocks, bullets, code, details, fenced, inline, prose, section } from "./markdown.ts";
+import { WAITS } from "./phase.ts";
+import { placeLink } from "./reviews.ts";
+
+/** The comment that calls a person: the cause, the evidence and the commands that go on. */
+export function waitNotice(state: RunState, wait: Wait, setting: Setting): string {
+  const { title, next } = WAITS[wait.reason];
+  const questions = (wait.questions ?? []).map(
+    ({ question, proposed }, index) => `${index + 1}. ${inline(question)}\n   _Proposed:_ ${inline(proposed)}`,
+  );
+  const findings = state.findings.filter(({ id }) => wait.findings?.includes(id));
+  const report = ["gate", "approval"].includes(wait.reason) && verdictOf(state)?.report;
+  const equipment = wait.reason === "equipment" && latest(state, "design")?.outcome.equipment;
+  return blocks(
+    `### ${title}`,
+    prose(wait.cause, 3000),
+    wait.reason === "context" && `Read the draft: ${permalink(setting, state.head ?? "", { file: CONTEXT_PATH })}`,
+    questions.join("\n"),
+    bullets(findings.map((finding) => `**${finding.id}** ${inline(finding.title)} at ${placeLink(finding, setting)}`)),
+    equipment && proposal(equipment),
+    report && gateProblems(report, setting),
+    wait.output && details("Output", fenced(clipMiddle(wait.output, 4000))),
+    wait.fix && `**Fix:** ${prose(wait.fix)}`,
+    `**Next:** ${next}`,
+  );
+}
+
+function proposal({ dependencies, config, workflowPatch }: Equipment): string {
+  return blocks(
+    section(
+      "Dependencies",
+      bullets(
+        dependencies.map(
+          ({ name, manager, dev, reason }) =>
+            `${code(name)} (${inline(manager)}${dev ? ", development" : ""}): ${inline(reason)}`,
+        ),
+        100,
+      ),
+    ),
+    section("Commands, for `.pdlc/config.yml`. `setup` runs with the network on.", config && fenced(config, "yaml")),
+    workflowPatch && patchNotice(workflowPatch),
+  );
+}
+
+export function patchNotice(patch: string): string {
+  return blocks(
+    "**A workflow change for you to make.** pdlc cannot write to `.github/`. Read it, and apply it on the default branch.",
+    fenced(patch, "diff"),
+  );
+}
+
+export function readyNotice(state: RunState, setting: Setting): string | undefined {
+  const report = verdictOf(state)?.report;
+  if (!report || !isGreen(state)) return undefined;
+  const lesson = latest(state, "retro")?.outcome.reflection?.lesson;
+  const minor = state.findings.filter(({ status, subject }) => status === "noted" && subject !== "spec").length;
+  return blocks(
+    `**Ready for you to review and merge.** \`pdlc/gate\` is green: ${inline(gateLine(report))}.`,
+    minor > 0 && `${plural(minor, "minor finding is", "minor findings are")} left, which \`/pdlc fix\` would take on.`,
+    lesson &&
+      `A lesson for ${code(lesson.file)}: ${inline(lesson.text)} [Take it as a pull request](${setting.url}/compare/${encodePath(lesson.branch)}?expand=1).`,
+  );
+}
+
+export function faultNotice({ message, fix }: { message: string; fix: string }): string {
+  return blocks("### pdlc cannot go on", prose(message), `**Fix:** ${prose(fix)}`, `**Next:** ${WAITS.setup.next}`);
+}

@@ -1,0 +1,171 @@
+import type { Config } from "../config/schema.ts";
+import { shortSha } from "../core/format.ts";
+import { clipMiddle, digest, plural } from "../core/text.ts";
+import { type Done, done, landings, latest, pullOf } from "../run/history.ts";
+import { specFolderOf } from "../run/names.ts";
+import type { OutcomeOf } from "../run/outcomes.ts";
+import type { RunState, StepRecord } from "../run/state.ts";
+import { renderRequirements } from "../spec/write.ts";
+import { description } from "./description.ts";
+import { permalink, type Setting } from "./links.ts";
+import { blocks, bullets, code, defuse, details, fenced, inline, prose, section } from "./markdown.ts";
+import { patchNotice, readyNotice, waitNotice } from "./notices.ts";
+import { retrospective } from "./records.ts";
+import { type Review, reviews } from "./reviews.ts";
+import { statusComment, statusSummary, verdictComment } from "./status.ts";
+
+export interface Comment {
+  key: string;
+  thread: number;
+  /** Rendered only when it has to be written. */
+  body: () => string;
+  /** Kept up to date by edits. Any other comment is written once. */
+  live?: boolean;
+}
+
+/** All that should exist for a state. A publisher writes what is missing or differs. */
+export interface Publication {
+  /** Comments and reviews, in the order in which things happened. */
+  posts: (Comment | Review)[];
+  description?: string;
+  /** Answers to people's inline comments, by the id of the comment. */
+  replies: { key: string; to: number; body: string }[];
+  /** The findings whose threads are settled. */
+  resolved: string[];
+  issues: { key: string; title: string; body: string }[];
+}
+
+const DOCUMENT_LIMIT = 30_000;
+
+export function publication(state: RunState, config: Config, setting: Setting): Publication {
+  const pull = pullOf(state);
+  const isOwn = state.origin.kind === "issue";
+  const thread = pull ?? state.origin.number;
+  const timed: { seq: number; post: Comment | Review }[] = [];
+  const say = (seq: number, key: string, body: (() => string) | undefined, extra: Partial<Comment> = {}): void => {
+    if (body) timed.push({ seq, post: { key, thread, body, ...extra } });
+  };
+
+  const verdict = isOwn ? undefined : verdictComment(state, setting);
+  if (pull && (isOwn || verdict))
+    say(0, "status", () => verdict ?? statusComment(state, config, setting), { live: true });
+  for (const record of state.steps) {
+    for (const [name, body] of Object.entries(reportsOf(state, record, setting)))
+      say(record.ended?.seq ?? 0, `${name}-${record.id}`, body);
+  }
+  for (const { seq, id, name, reply, thread } of state.commands) {
+    say(seq, `reply-${id}`, replyTo(name, reply, state, config), { thread });
+  }
+  const { waiting } = state;
+  if (waiting) say(waiting.seq, `wait-${waiting.seq}`, () => waitNotice(state, waiting, setting));
+  const ready = isOwn && readyNotice(state, setting);
+  if (ready) say(state.last.seq, `ready-${state.digest}`, () => ready);
+  const ends = new Map(state.steps.map(({ id, ended }) => [id, ended?.seq ?? 0]));
+  for (const post of reviews(state, setting)) timed.push({ seq: ends.get(post.key.split("-")[0] ?? "") ?? 0, post });
+
+  return {
+    posts: timed.sort((one, other) => one.seq - other.seq).map(({ post }) => post),
+    description: isOwn && pull ? description(state, setting) : undefined,
+    replies: landings(state).flatMap(({ job, range }) =>
+      (state.requests.find(({ key }) => key === job.key)?.threads ?? []).map((to) => ({
+        key: `answer-${to}`,
+        to,
+        body: `${range.from === range.to ? "Nothing was changed" : `Worked on in ${shortSha(range.to)}`}. pdlc's comment on the pull request says more.`,
+      })),
+    ),
+    resolved: state.findings
+      .filter(({ status, inDiff }) => inDiff && !["open", "noted"].includes(status))
+      .map(({ id }) => id),
+    issues: done(state, "accept").flatMap(({ outcome: { commit, faults } }) =>
+      faults.map(({ title, detail }) => ({
+        key: `fault-${state.origin.number}-${digest(title)}`,
+        title: defuse(`Acceptance: ${title}`).slice(0, 250),
+        body: blocks(`The acceptance checks for #${pull} failed at ${commit}.`, fenced(clipMiddle(detail, 6000))),
+      })),
+    ),
+  };
+}
+
+function replyTo(name: string, reply: string | undefined, state: RunState, config: Config): (() => string) | undefined {
+  if (reply) return () => reply;
+  if (name === "status") return () => statusSummary(state, config);
+  return name === "retro" ? () => retrospective(state, latest(state, "retro")?.outcome.reflection) : undefined;
+}
+
+/** The comments that a finished step calls for, by name. */
+function reportsOf(state: RunState, { step, outcome }: StepRecord, setting: Setting): Record<string, () => string> {
+  const document = (name: string, text: string): string =>
+    blocks(
+      `**The ${name}** ${name === "design" ? "is" : "are"} in ${permalink(setting, state.head ?? "", { file: `${specFolderOf(state)}/${name}.md` })}.`,
+      details(text.length > DOCUMENT_LIMIT ? "Read the first part here" : "Read here", prose(text, DOCUMENT_LIMIT)),
+    );
+  switch (outcome?.kind) {
+    case "requirements":
+      return { requirements: () => document("requirements", renderRequirements(outcome.requirements)) };
+    case "design":
+      return { design: () => blocks(document("design", outcome.design), document("tasks", outcome.tasks)) };
+    case "product":
+      if (outcome.verdict !== "SCOPE") return {};
+      return {
+        scope: () =>
+          blocks(
+            `**The Product Skeptic says SCOPE,** and cuts ${plural(outcome.cut.length, "requirement")}: ${outcome.cut.join(", ")}.`,
+            prose(outcome.reason),
+            "`/pdlc revise <text>` puts back what you want.",
+          ),
+      };
+    case "rule": {
+      const ids = step.kind === "rule" ? step.findings : [];
+      const rulings = ids.map(
+        (finding) => `${finding} is ${outcome.upheld.includes(finding) ? "upheld" : "overruled"}`,
+      );
+      return {
+        ruling: () =>
+          `**The critics split, so the Director ruled:** ${rulings.join(", ")}. ${inline(outcome.reason, 1500)}`,
+      };
+    }
+    case "integrate":
+      return outcome.landed
+        ? landingReports(
+            done(state, "build").find((build) => step.kind === "integrate" && build.id === step.build),
+            outcome.landed,
+          )
+        : {};
+    case "accept":
+      return { accept: () => acceptance(outcome) };
+    default:
+      return {};
+  }
+}
+
+function landingReports(
+  build: Done<"build"> | undefined,
+  { from, to }: { from: string; to: string },
+): Record<string, () => string> {
+  const work = build?.outcome.work;
+  if (!build || !work) return {};
+  const { workflowPatch, demo } = work;
+  const wasAskedFor = ["feedback", "docs", "demo", "sync"].includes(build.step.job.kind);
+  const answer = (): string =>
+    blocks(
+      `**${from === to ? "Nothing was changed." : `Done in ${shortSha(to)}.`}** ${inline(work.summary, 2000)}`,
+      demo && blocks(`pdlc ran ${code(demo.command)}, which printed:`, fenced(demo.output)),
+    );
+  return { ...(wasAskedFor && { answer }), ...(workflowPatch && { patch: () => patchNotice(workflowPatch) }) };
+}
+
+function acceptance({ commit, passed, faults, manual, refusal }: OutcomeOf<"accept">): string {
+  if (refusal) return `**Acceptance did not run.** ${inline(refusal)}`;
+  return blocks(
+    `### Acceptance ${faults.length > 0 ? `found ${plural(faults.length, "fault")}` : "passed"} at ${shortSha(commit)}`,
+    section("Failed, each with an issue of its own", bullets(faults.map(({ title }) => inline(title)))),
+    section("Passed", bullets(passed.map((name) => inline(name)))),
+    section(
+      "For a person to check",
+      bullets(
+        manual.map((text) => `[ ] ${inline(text)}`),
+        100,
+      ),
+    ),
+  );
+}

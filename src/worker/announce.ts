@@ -1,0 +1,100 @@
+import { CONFIG_PATH, type Config, parseConfig } from "../config/schema.ts";
+import { explain } from "../core/errors.ts";
+import { withRetries } from "../core/retry.ts";
+import { type Case, isOutdated, type Result, resultFor, worst } from "../director/verdict.ts";
+import { accessOf } from "../github/authority.ts";
+import { dispatch, setGate } from "../github/jobs.ts";
+import { pullOrigin } from "../github/origin.ts";
+import { Noticeboard } from "../github/publish.ts";
+import { type Candidate, candidatesOn, markReady } from "../github/pulls.ts";
+import { Journal } from "../log/journal.ts";
+import type { RunStore } from "../log/store.ts";
+import { isGreen } from "../run/history.ts";
+import type { RunState } from "../run/state.ts";
+import { publication } from "../view/publication.ts";
+import type { Evidence } from "./evidence.ts";
+import type { Site } from "./github-host.ts";
+
+interface Hearing extends Candidate {
+  journal: Journal;
+  judgement: Case["judgement"];
+  result: Result;
+}
+
+/** The publish job: the only writer of a verdict. It rereads the pull requests and their logs, and runs none of their code. */
+export async function announce(site: Site, store: RunStore, evidence: Evidence, url: string): Promise<Result> {
+  const { github, clock } = site;
+  const { commit } = evidence;
+  const hearings: Hearing[] = [];
+  for (const [index, candidate] of (await candidatesOn(github, commit)).entries()) {
+    const journal = new Journal(candidate.pull.run, store, clock);
+    const judgement =
+      candidate.queuedOn && index > 0
+        ? "ahead"
+        : evidence.judgements.find(({ pull }) => pull === candidate.pull.number);
+    const result = await record(site, { ...candidate, journal, judgement }, url).catch(
+      (error: unknown): Result => ({ state: "error", description: explain(error) }),
+    );
+    hearings.push({ ...candidate, journal, judgement, result });
+  }
+  const result = worst(hearings.map((hearing) => hearing.result));
+  await setGate(github, commit, result, url);
+  for (const hearing of hearings.filter(({ queuedOn }) => !queuedOn)) await followUp(site, hearing);
+  return result;
+}
+
+/** Decides from the log as it is at the moment of writing. A person's pull request gets a log only once it is red. */
+async function record(
+  { github }: Site,
+  { pull, isStacked, queuedOn, journal, judgement }: Omit<Hearing, "result">,
+  url: string,
+): Promise<Result> {
+  let result = resultFor({ pull, isStacked, judgement, run: await journal.reload() });
+  if (queuedOn || isStacked || judgement === "ahead") return result;
+  await journal.commit(async (draft) => {
+    result = resultFor({ pull, isStacked, judgement, run: draft.state });
+    if (judgement && (judgement.base !== pull.base || isOutdated(judgement, draft.state))) return;
+    if (!draft.state && (pull.isOwn || result.state === "success")) return;
+    if (!draft.state)
+      draft.add({ type: "run.started", origin: pullOrigin(pull, (await accessOf(github, pull.author)) !== "none") });
+    if (!pull.isOwn && draft.state?.head !== pull.head)
+      draft.add({ type: "branch.moved", head: pull.head, digest: "", byPerson: true });
+    const report = judgement?.report;
+    draft.add({
+      type: "gate.judged",
+      verdict: {
+        head: pull.head,
+        report,
+        error: report ? undefined : result.description,
+        green: result.state === "success",
+        url,
+      },
+    });
+  });
+  return result;
+}
+
+async function followUp(site: Site, { pull, isStacked, journal: { state } }: Hearing): Promise<void> {
+  const { github, clock } = site;
+  if (!state || isStacked) return;
+  if (pull.isOwn && !isGreen(state)) return dispatch(github, "work", pull.run);
+  if (pull.isOwn && pull.draft) await markReady(github, pull);
+  const all = publication(state, await configOf(site, state), github);
+  // The rest is the work job's to write, which may be doing so now.
+  const posts = all.posts.filter(({ key }) => key === "status" || key.startsWith("ready-"));
+  const board = new Noticeboard(github);
+  await withRetries(clock, () =>
+    board.show({ posts, description: all.description, replies: [], resolved: [], issues: [] }, pull.number),
+  );
+}
+
+/** Only the budget is shown from it, so a faulty one does not matter here. */
+async function configOf({ repository, remote }: Site, state: RunState): Promise<Config> {
+  try {
+    const [trunk = ""] = (await remote.list(repository, [`refs/heads/${state.base}`])).values();
+    await remote.fetchCommits(repository, [trunk], { shallow: true });
+    return parseConfig(await repository.readFile(trunk, CONFIG_PATH));
+  } catch {
+    return parseConfig(undefined);
+  }
+}

@@ -1,0 +1,63 @@
+import { changeDigest } from "../git/change-digest.ts";
+import type { Repository } from "../git/repository.ts";
+import type { Draft } from "../log/journal.ts";
+import type { Failure } from "../run/events.ts";
+import { branchOf, recordPathsOf } from "../run/names.ts";
+import type { RunState } from "../run/state.ts";
+import type { Ending } from "./execute.ts";
+
+export interface Tips {
+  trunk: string;
+  head: string | undefined;
+}
+
+const OVERTAKEN: Failure = {
+  kind: "transient",
+  cause: "Someone changed the same lines on the branch while the step ran.",
+  fix: "Leave the branch alone for a moment.",
+};
+
+/** Records a push that pdlc did not make, or a new base, under which the same commit is another change. */
+export async function noticePush(
+  draft: Draft,
+  repository: Repository,
+  { trunk, head }: Tips,
+  baseChanged: boolean,
+): Promise<void> {
+  const { state } = draft;
+  if (!state || !head || state.pullState !== "open" || (head === state.head && !baseChanged)) return;
+  draft.add({ type: "branch.moved", head, digest: await digestOf(repository, state, trunk, head), byPerson: true });
+}
+
+/** Adds a step's end to the draft, with the commits that it describes. Nobody's commit is ever overwritten. */
+export async function recordEnding(draft: Draft, repository: Repository, trunk: string, ending: Ending): Promise<void> {
+  const { state } = draft;
+  const { id, costUsd, agents } = ending;
+  if (!state || state.steps.find((record) => record.id === id)?.ended) return;
+  const fail = (failure: Failure): void => draft.add({ type: "step.failed", id, costUsd, agents, failure });
+  if ("failure" in ending) return fail(ending.failure);
+
+  const { outcome, land, refs = [] } = ending.result;
+  if (land && land !== state.head) {
+    if (state.pullState !== "open")
+      return fail({ kind: "aborted", cause: "The pull request is no longer open.", fix: "" });
+    const head = await onTop(repository, state.head, land);
+    if (!head) return fail(OVERTAKEN);
+    draft.move({ ref: `refs/heads/${branchOf(state)}`, commit: head, expected: state.head ?? null });
+    draft.add({ type: "branch.moved", head, digest: await digestOf(repository, state, trunk, head), byPerson: false });
+  }
+  for (const update of refs) draft.move(update);
+  draft.add({ type: "step.finished", id, costUsd, agents, outcome });
+}
+
+async function onTop(repository: Repository, head: string | undefined, commit: string): Promise<string | undefined> {
+  if (!head || (await repository.contains(commit, head))) return commit;
+  const { tree, conflicts } = await repository.merge(head, commit);
+  return conflicts.length > 0
+    ? undefined
+    : repository.commit(tree, [head, commit], "Merge pdlc's work into the branch");
+}
+
+export function digestOf(repository: Repository, state: RunState, trunk: string, head: string): Promise<string> {
+  return changeDigest(repository, trunk, head, Object.values(recordPathsOf(state)));
+}

@@ -1,0 +1,104 @@
+import { runAgent } from "../agents/loop.ts";
+import type { Model } from "../agents/model.ts";
+import type { Config } from "../config/schema.ts";
+import { messageOf, PdlcError } from "../core/errors.ts";
+import { clipMiddle } from "../core/text.ts";
+import { ADVICE_FILES, reporterAdvice } from "../gate/reports/advice.ts";
+import type { Failure } from "../run/events.ts";
+import type { RunState, StepRecord } from "../run/state.ts";
+import { type StepContext, StepFailure, type StepResult } from "../steps/context.ts";
+import { runStep } from "../steps/index.ts";
+import { Workshop } from "../steps/workshop.ts";
+import type { Allowance } from "./allowance.ts";
+import type { Environment } from "./host.ts";
+
+export interface Toolkit {
+  model: Model;
+  workshop: Workshop;
+}
+
+/** How a step ended, before the log knows. */
+export type Ending = { id: string; costUsd: number; agents: number } & ({ result: StepResult } | { failure: Failure });
+
+export interface Launch {
+  record: StepRecord;
+  state: RunState;
+  config: Config;
+  trunk: string;
+  allowance: Allowance;
+  signal: AbortSignal;
+  onRateLimit: () => void;
+}
+
+/** All that steps need, or a PdlcError that says what is missing. No sandbox, no agent. */
+export async function openToolkit(
+  environment: Environment,
+  state: RunState,
+  config: Config,
+  trunk: string,
+): Promise<Toolkit> {
+  const { repository, scratch } = environment;
+  const { test } = config.commands;
+  const missing = (["junit", "coverage"] as const).find((report) => config.reports[report].length === 0);
+  if (test && missing && state.origin.kind === "issue") {
+    const advice = reporterAdvice(test, await repository.readFiles(trunk, ADVICE_FILES), missing);
+    throw new PdlcError(
+      `No ${missing === "junit" ? "JUnit" : "coverage"} report is configured, so pdlc could not prove its work.`,
+      advice,
+    );
+  }
+  const [model, runner] = await Promise.all([environment.openModel(), environment.openSandbox(config)]);
+  return { model, workshop: new Workshop(repository, runner, scratch) };
+}
+
+/** Runs one step. Whatever happens, its cost is known at the end. */
+export async function execute(environment: Environment, { model, workshop }: Toolkit, launch: Launch): Promise<Ending> {
+  const { host, repository, clock, secrets } = environment;
+  const { record, state, config, trunk, allowance, signal, onRateLimit } = launch;
+  let agents = 0;
+  const context: StepContext = {
+    id: record.id,
+    state,
+    config,
+    repository,
+    trunk,
+    head: state.head ?? trunk,
+    workshop,
+    clock,
+    signal,
+    openPull: (run) => host.openPull(run),
+    screenshots: (run) => host.screenshots(run),
+    resolve: (name) => host.resolve(name),
+    async play(role, modelRole, assignment) {
+      const modelId = config.models[modelRole];
+      const price = config.models.prices[modelId];
+      if (!price) throw new PdlcError(`${modelId} has no price.`, "Add it under `models.prices`.");
+      agents += 1;
+      const outcome = await runAgent(
+        { ...role, ...assignment, modelId, price },
+        { model, meter: allowance, clock, signal, secrets, onRateLimit },
+      );
+      if (outcome.kind === "done") return outcome.result;
+      throw new StepFailure(
+        outcome.kind === "out-of-budget"
+          ? { kind: "budget", cause: "The money ran out.", fix: "", needUsd: allowance.neededUsd }
+          : { kind: outcome.retry ? "transient" : "fault", cause: outcome.cause, fix: outcome.fix },
+      );
+    },
+  };
+  const ending = await runStep(record.step, context).then(
+    (result) => ({ result }),
+    (error: unknown) => ({ failure: signal.aborted ? ABORTED : failureOf(error) }),
+  );
+  return { id: record.id, costUsd: allowance.spentUsd, agents, ...ending };
+}
+
+const ABORTED: Failure = { kind: "aborted", cause: "The step was stopped.", fix: "" };
+
+function failureOf(error: unknown): Failure {
+  if (error instanceof StepFailure) return error.failure;
+  const cause = clipMiddle(messageOf(error), 4000);
+  return error instanceof PdlcError
+    ? { kind: "fault", cause, fix: error.fix }
+    : { kind: "transient", cause, fix: "The work job's log may say more." };
+}

@@ -1,0 +1,115 @@
+import type { Config } from "../config/schema.ts";
+import type { Clock } from "../core/clock.ts";
+import { PdlcError } from "../core/errors.ts";
+import { withRetries } from "../core/retry.ts";
+import { clip } from "../core/text.ts";
+import { GitError } from "../git/git.ts";
+import type { Remote } from "../git/remote.ts";
+import type { Repository } from "../git/repository.ts";
+import { accessLookup } from "../github/authority.ts";
+import type { GitHub } from "../github/client.ts";
+import { listen } from "../github/inbox.ts";
+import { dispatch, isRunning, recentRuns, setGate } from "../github/jobs.ts";
+import { findOrigin } from "../github/origin.ts";
+import { Noticeboard, withDescription } from "../github/publish.ts";
+import { ensurePull } from "../github/pulls.ts";
+import { screenshots } from "../github/screenshots.ts";
+import { pullOf, verdictOf } from "../run/history.ts";
+import { branchOf } from "../run/names.ts";
+import type { RunState } from "../run/state.ts";
+import { description } from "../view/description.ts";
+import { defuse } from "../view/markdown.ts";
+import { publication } from "../view/publication.ts";
+import type { Host } from "./host.ts";
+
+/** A repository on GitHub, with a local copy of as much of it as has been needed. */
+export interface Site {
+  github: GitHub;
+  repository: Repository;
+  remote: Remote;
+  clock: Clock;
+}
+
+export function githubHost({ github, repository, remote, clock }: Site, run: number, lease: string): Host {
+  const access = accessLookup(github);
+  const board = new Noticeboard(github);
+  const fetch = (refs: string[]): Promise<Map<string, string>> =>
+    withRetries(clock, () => remote.fetch(repository, refs));
+  let images: ReturnType<Host["screenshots"]> | undefined;
+  let pending: string | undefined;
+
+  /** The work job only ever says "not yet". A verdict is the publish job's to give. */
+  async function holdGate(state: RunState): Promise<void> {
+    const { head } = state;
+    const isOpen = state.origin.kind === "issue" && state.pullState === "open" && pullOf(state) !== undefined;
+    const verdict = verdictOf(state);
+    const isJudged = verdict !== undefined && (!verdict.green || state.finished !== undefined) && !state.gateRequest;
+    if (!head || !isOpen || isJudged || pending === head) return;
+    await setGate(
+      github,
+      head,
+      { state: "pending", description: "pdlc has not finished this change" },
+      `${github.url}/pull/${pullOf(state)}`,
+    );
+    pending = head;
+  }
+
+  return {
+    lease,
+    isAlive: (other) => isRunning(github, other),
+    findOrigin: () => findOrigin(github, run, access),
+    listen: (state) => listen(github, state, access),
+    handOver: () => dispatch(github, "work", run),
+
+    async tips(state) {
+      const [base, fallback] = [`refs/heads/${state.base}`, `refs/heads/${github.defaultBranch}`];
+      const own = state.origin.kind === "pull" ? `refs/pull/${run}/head` : `refs/heads/${branchOf(state)}`;
+      const tips = await fetch([base, fallback, own]);
+      const trunk = tips.get(base) ?? tips.get(fallback);
+      if (!trunk)
+        throw new PdlcError(`The branch ${state.base} does not exist.`, "Push it, then comment `/pdlc resume`.");
+      return { trunk, head: tips.get(own) };
+    },
+
+    async resolve(name) {
+      if (!/^[0-9a-f]{40}$/.test(name)) {
+        const found = await fetch([`refs/heads/${name}`, `refs/tags/${name}`]);
+        const [tip] = found.values();
+        return tip && repository.resolve(tip);
+      }
+      await withRetries(clock, () =>
+        remote.fetchCommits(repository, [name]).catch((error: unknown) => {
+          if (!(error instanceof GitError && /not our ref|unadvertised object/.test(error.message))) throw error;
+        }),
+      );
+      return repository.resolve(name);
+    },
+
+    openPull: (state) =>
+      ensurePull(github, {
+        branch: branchOf(state),
+        base: state.base,
+        title: clip(defuse(state.origin.title), 250),
+        body: withDescription("", description(state, github)),
+      }),
+
+    screenshots(state) {
+      images ??= screenshots(github, state.origin);
+      images.catch(() => {
+        images = undefined;
+      });
+      return images;
+    },
+
+    async publish(state: RunState, config: Config) {
+      await holdGate(state);
+      await board.show(publication(state, config, github), pullOf(state));
+    },
+
+    async requestGate({ head, at }) {
+      const runs = await recentRuns(github, "judge", head);
+      if (!runs.some(({ conclusion, createdAt }) => conclusion === null && createdAt > at))
+        await dispatch(github, "judge", head);
+    },
+  };
+}

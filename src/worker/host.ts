@@ -1,0 +1,47 @@
+import type { Model } from "../agents/model.ts";
+import type { Config } from "../config/schema.ts";
+import type { Clock } from "../core/clock.ts";
+import type { Repository } from "../git/repository.ts";
+import type { RunStore } from "../log/store.ts";
+import type { Origin } from "../run/events.ts";
+import type { News } from "../run/news.ts";
+import type { RunState } from "../run/state.ts";
+import type { Runner } from "../sandbox/runner.ts";
+import type { Surroundings } from "../steps/context.ts";
+
+/** Where a run takes place: GitHub, or a terminal. */
+export interface Host extends Surroundings {
+  /** Names this worker in the log. */
+  readonly lease: string;
+  isAlive(lease: string): Promise<boolean>;
+  /** How the run begins, if someone with authority has asked for one. */
+  findOrigin(): Promise<Origin | undefined>;
+  /** The present tips of the base and of the run's own branch, fetched. */
+  tips(state: RunState): Promise<{ trunk: string; head: string | undefined }>;
+  /** All that people have done and the log does not yet hold. */
+  listen(state: RunState): Promise<News>;
+  /** Makes what people see agree with the state. Safe to repeat. */
+  publish(state: RunState, config: Config): Promise<void>;
+  /** Has a commit judged, unless that is already under way. */
+  requestGate(request: { head: string; at: number }): Promise<void>;
+  /** Starts a successor to this worker. */
+  handOver(): Promise<void>;
+}
+
+/** All that a worker uses, so that a simulation can stand in for any of it. */
+export interface Environment {
+  run: number;
+  host: Host;
+  store: RunStore;
+  clock: Clock;
+  repository: Repository;
+  scratch: string;
+  /** Each throws a PdlcError with the fix where there is none to be had. */
+  openModel(): Promise<Model>;
+  openSandbox(config: Config): Promise<Runner>;
+  secrets: readonly string[];
+  /** Aborts when the process must end. */
+  signal: AbortSignal;
+  /** A line for whoever watches the job. */
+  report(line: string): void;
+}

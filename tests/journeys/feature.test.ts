@@ -1,0 +1,70 @@
+import { expect, test } from "vitest";
+import { FEATURE } from "../support/script.ts";
+import { LOYALTY_ISSUE } from "../support/shop.ts";
+import { KEY } from "../support/world.ts";
+import { story } from "./story.ts";
+
+test("a labelled issue becomes a reviewed pull request, which merges only once the gate is green", async () => {
+  const world = await story({ script: FEATURE, files: { ".pdlc/product-context.md": null } });
+  const { github, maya } = world;
+
+  const issue = await maya.openIssue({ ...LOYALTY_ISSUE, labels: ["pdlc"] }, { events: ["opened", "labeled"] });
+  await world.settle();
+
+  expect(github.pulls()).toHaveLength(1);
+  expect(world.pull).toMatchObject({ draft: true, head: "pdlc/1-loyalty-points", title: "Loyalty points" });
+  expect(github.reactions(issue).map(({ content }) => content)).toEqual(["eyes"]);
+  expect(world.gate()?.state).toBe("pending");
+  expect(world.lastSaid()).toContain("Is this for one shop only?");
+  expect(world.lastSaid()).toContain("`/pdlc approve` takes the proposed answers");
+  expect(world.asked("analyst")).toHaveLength(0);
+  expect((await maya.merge(world.pull.number)).merged).toBe(false);
+
+  await world.comment("/pdlc answer Yes, and it stays that way.");
+
+  expect(world.asked("context")[1]?.brief).toContain("Yes, and it stays that way.");
+  const said = world.said().join("\n");
+  expect(said).toContain("one point for each whole euro");
+  expect(said).toContain("```mermaid\nflowchart TD");
+  expect(said).toContain("Name the tier");
+  expect(await world.file(".pdlc/specs/1-loyalty-points/tasks.md")).not.toContain("[ ]");
+  expect(await world.file(".pdlc/flows/1-loyalty-points.yml")).toContain("turns gold at 100 points");
+  expect(await world.file(".pdlc/specs/1-loyalty-points/retro.md")).toMatch(/\| Build \| \d+ s \| 2 \| \$/);
+
+  const reviews = world.reviews().map(({ body }) => body);
+  expect(reviews.map((body) => body.split("\n")[0]).sort()).toEqual(
+    ["batch b1", "batch b2", "the spec", "the whole change"].map((subject) => `**No findings in ${subject}.**`),
+  );
+  for (const body of reviews) expect(body).toMatch(/ADVOCATE: PASS.*\n.*SKEPTIC: PASS/);
+
+  expect(world.said().filter((text) => text.startsWith("### pdlc:"))).toHaveLength(1);
+  expect(world.status()).toContain("### pdlc: Ready to merge");
+  expect(world.status()).toContain("✅ **2.1**");
+  expect(world.lastSaid()).toContain("Ready for you to review and merge.");
+  expect(world.description()).toMatch(/Closes #1.*What changed.*Where to look first.*What is unproven/s);
+  expect(world.gate()).toMatchObject({ state: "success", description: "3 criteria met, 5 tests passed" });
+  expect(world.pull.draft).toBe(false);
+  expect(await github.git("branch", "--format=%(refname:short)")).toBe("main\npdlc/1-loyalty-points");
+
+  // Each role got its model, the Actors never saw the holdouts, and the key went nowhere else.
+  expect(
+    world
+      .asked("actor")
+      .map(({ model }) => model)
+      .sort(),
+  ).toEqual(["claude-haiku-5-5", "claude-sonnet-5-6"]);
+  expect(world.asked("actor").some(({ opening }) => opening.includes("199 cents"))).toBe(false);
+  expect(world.asked("skeptic").at(-1)?.brief).toContain("199 cents earn 1 point.");
+  expect(
+    github.jobs.filter(({ inputs }) => JSON.stringify(inputs).includes(KEY)).every(({ name }) => name === "work"),
+  ).toBe(true);
+  const successes = github.requests.filter(
+    ({ route, body }) => route === "repos.createCommitStatus" && body.state !== "pending",
+  );
+  expect(successes.map(({ job }) => job?.name)).toEqual(["publish"]);
+
+  expect((await maya.merge(world.pull.number)).merged).toBe(true);
+  await world.settle();
+  expect(github.issue(issue).state).toBe("closed");
+  expect(world.status()).toContain("### pdlc: Merged");
+});
