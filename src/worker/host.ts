@@ -43,5 +43,5 @@ export interface Environment {
   /** Aborts when the process must end. */
   signal: AbortSignal;
   /** A line for whoever watches the job. */
-  report(line: string): void;
+  report: (line: string) => void;
 }
