@@ -33,6 +33,9 @@ export async function gate(options: GateOptions): Promise<number> {
     const checkout = await openCheckout(process.cwd(), options.base, scratch);
     const notes: string[] = [];
     const report = await judgeCheckout(checkout, options, scratch, notes, stop.signal);
+    if (report.mergeBase === report.head) {
+      notes.push(`HEAD is already in ${checkout.base.name}, so there is no change. Only commits are judged.`);
+    }
     const colour = process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
     const style = { base: checkout.base.name, notes, colour, width: process.stdout.columns ?? 100 };
     process.stdout.write(

@@ -1,5 +1,11 @@
 import { CONFIG_PATH } from "../config/schema.ts";
-import { type Alteration, alterationOf, alteredParts, PDLC_OWN_FILES } from "../gate/judging/altered.ts";
+import {
+  type Alteration,
+  type AlteredPart,
+  alterationOf,
+  alteredParts,
+  PDLC_OWN_FILES,
+} from "../gate/judging/altered.ts";
 import { type Part, Reach } from "../gate/judging/reach.ts";
 import { INSTALL_SETTINGS, SETTINGS, type Settings } from "../gate/judging/tools.ts";
 import type { Classifier } from "../gate/paths.ts";
@@ -16,6 +22,13 @@ export interface Judging {
   configFault: Fault | undefined;
 }
 
+/** One side of the change, with the texts read from it so far. */
+interface Side {
+  view: View;
+  files: ReadonlySet<string>;
+  texts: Map<string, string>;
+}
+
 /** How the change alters its own judging. What `setup` runs is an install hook, if a model wrote the change. */
 export async function readJudging(
   change: Change,
@@ -26,65 +39,58 @@ export async function readJudging(
   const { setup, build, lint, test, testFiles, e2e } = policy.config.commands;
   const isPlain = (file: string): boolean =>
     paths.roleOf(file) === "test" || file.endsWith(".md") || (paths.isSource(file) && /(^|\/)(src|lib)\//.test(file));
-  const sides = [change.base, change.head].map((view) => ({
-    view,
-    files: new Set(view.files),
-    texts: new Map<string, string>(),
-  }));
-  const altered = async (
-    commands: (string | undefined)[],
-    settings: readonly Settings[],
-  ): Promise<ReturnType<typeof alteredParts>> => {
+  const [base, head] = [sideOf(change.base), sideOf(change.head)];
+  const altered = async (commands: (string | undefined)[], settings: readonly Settings[]): Promise<AlteredPart[]> => {
     if ([...change.touched].every(isPlain)) return [];
     const given = commands.filter((command) => command !== undefined);
-    const [before = new Map(), after = new Map()] = await Promise.all(
-      sides.map((side) => reach(given, settings, side, paths)),
-    );
+    const [before, after] = await Promise.all([
+      reach(given, settings, base, paths),
+      reach(given, settings, head, paths),
+    ]);
     return alteredParts(before, after, change.touched);
   };
   const installing = await altered([setup], [...SETTINGS, ...INSTALL_SETTINGS]);
-  const checking = await altered([build, lint, test, testFiles, e2e], SETTINGS);
-
-  const doubtful = [...installing, ...checking].filter(({ part }) => part.doubtful).map(({ part }) => part.file);
-  const isNew = (file: string): boolean => !change.base.files.includes(file);
-  const importers = (view: View, files: string[]): Promise<Map<string, string[]>> =>
-    referrers(view, files, (path) => paths.isSource(path) || paths.roleOf(path) === "test");
-  const imported = new Map([
-    ...(await importers(
+  const checking = (await altered([build, lint, test, testFiles, e2e], SETTINGS)).filter(
+    ({ part }) => !installing.some((other) => other.part.label === part.label && other.part.content === part.content),
+  );
+  const doubtful = [...installing, ...checking].flatMap(({ part }) => (part.doubtful ? [part.file] : []));
+  // The base decides for the files that it has, or a change could turn its runner into source by importing it.
+  const scripts = new Set([
+    ...(await unimported(
       change.base,
-      doubtful.filter((file) => !isNew(file)),
+      doubtful.filter((file) => base.files.has(file)),
+      paths,
     )),
-    ...(await importers(change.head, doubtful.filter(isNew))),
+    ...(await unimported(
+      change.head,
+      doubtful.filter((file) => !base.files.has(file)),
+      paths,
+    )),
   ]);
-  const isScript = ({ part }: { part: Part }): boolean => !imported.get(part.file)?.length;
-
+  const counts = ({ part }: AlteredPart): boolean => !part.doubtful || scripts.has(part.file);
   const own = await readOwnFiles(change);
-  const installed = new Set(installing.map(({ part }) => part.label));
   const alterations = [
     ...own.alterations,
-    ...installing
-      .filter(isScript)
-      .map(({ part, verb }) => alterationOf(part, verb, byModel ? "install-hook" : "judging")),
-    ...checking
-      .filter(
-        (one) =>
-          isScript(one) &&
-          !(installed.has(one.part.label) && installing.some(({ part }) => part.content === one.part.content)),
-      )
-      .map(({ part, verb }) => alterationOf(part, verb, "judging")),
+    ...installing.filter(counts).map((one) => alterationOf(one, byModel ? "install-hook" : "judging")),
+    ...checking.filter(counts).map((one) => alterationOf(one, "judging")),
   ];
-  return {
-    // Until a repository has a configuration, nothing judges it, and so there is no judging to alter.
-    alterations: policy.isFirst && !byModel ? [] : alterations,
-    scripts: new Set(doubtful.filter((file) => !imported.get(file)?.length)),
-    configFault: own.configFault,
-  };
+  // Until a repository has a configuration, nothing judges it, and so there is no judging to alter.
+  return { alterations: policy.isFirst && !byModel ? [] : alterations, scripts, configFault: own.configFault };
+}
+
+function sideOf(view: View): Side {
+  return { view, files: new Set(view.files), texts: new Map() };
+}
+
+async function unimported(view: View, files: readonly string[], paths: Classifier): Promise<string[]> {
+  const importers = await referrers(view, files, (path) => paths.isSource(path) || paths.roleOf(path) === "test");
+  return files.filter((file) => importers.get(file)?.length === 0);
 }
 
 async function reach(
   commands: readonly string[],
   settings: readonly Settings[],
-  side: { view: View; files: ReadonlySet<string>; texts: Map<string, string> },
+  side: Side,
   paths: Classifier,
 ): Promise<ReadonlyMap<string, Part>> {
   const { parts, unread } = new Reach(commands, settings, side, paths);
@@ -105,8 +111,8 @@ async function readOwnFiles(change: Change): Promise<Pick<Judging, "alterations"
     new Map([...texts].map(([file, text]) => [file, { file, label: file, content: meaningOf(file, text) }]));
   const left = after.has(CONFIG_PATH) ? usableConfig(after.get(CONFIG_PATH)) : undefined;
   return {
-    alterations: alteredParts(partsOf(before), partsOf(after), change.touched).map(({ part, verb }) =>
-      alterationOf(part, verb, "judging"),
+    alterations: alteredParts(partsOf(before), partsOf(after), change.touched).map((one) =>
+      alterationOf(one, "judging"),
     ),
     configFault: left && "cause" in left ? left : undefined,
   };

@@ -84,14 +84,11 @@ async function chooseRounds(
   const unit = head.tests.filter(({ e2e }) => !e2e);
   let first: { selection: Selection; control: readonly RanTest[] } = { selection: { steps: ["test"] }, control: unit };
   if (lab.config.commands.testFiles) {
-    const related = new Set(
-      await relatedTestFiles(
-        change.head,
-        sources.map(({ path }) => path),
-        paths,
-        head.locator,
-      ),
-    );
+    const changed = [
+      ...sources.map(({ path }) => path),
+      ...[...change.touched].filter((file) => paths.roleOf(file) === "test"),
+    ];
+    const related = new Set(await relatedTestFiles(change.head, changed, paths, head.locator));
     const tests = unit.filter((test) => head.locator.filesOf(test).some((file) => related.has(file)));
     const selection = selectTests([...tests, ...flowTests.filter(({ e2e }) => !e2e)], head.locator);
     const control = selection.testFiles?.length ? (await attempt(selection)).tests : undefined;

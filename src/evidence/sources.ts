@@ -36,6 +36,8 @@ export interface SourceQuestion {
 
 /** Where an import is by class or module name alone, a mention proves little. */
 const IMPORTED_BY_PATH = /\.([cm]?[jt]s|[jt]sx|vue|svelte|py|go|rb)$/;
+/** Names that generators give. With a header that says so too, a new file is believed to be generated. */
+const GENERATOR_NAME = /(_string|\.sql|_enum|_mocks?)\.go$|(^|\/)mock_\w+\.go$|(^|\/)(gen|mocks?|sqlc|proto)\//;
 
 export async function readSources(change: Change, question: SourceQuestion): Promise<SourceChange> {
   const { paths, scripts, thorough, isDoubtful } = question;
@@ -44,7 +46,7 @@ export async function readSources(change: Change, question: SourceQuestion): Pro
     (paths.isSource(path) && !scripts.has(path)) || (imported.has(path) && isCode(path));
   const files = change.files.filter(({ path, was }) => isSource(path) || (was !== undefined && isSource(was)));
   const [headTexts, baseTexts] = await Promise.all([
-    change.head.read(files.map(({ path }) => path)),
+    change.head.read(files.map(({ path }) => path).filter(isSource)),
     change.base.read(files.length > 0 ? [".gitattributes", ...files.flatMap(({ was }) => was ?? [])] : []),
   ]);
   const isDeclaredGenerated = generatedByAttributes(baseTexts.get(".gitattributes") ?? "");
@@ -52,56 +54,43 @@ export async function readSources(change: Change, question: SourceQuestion): Pro
   const result: SourceChange = { sources: [], isChanged: false, shipped: [], inline: [] };
   for (const file of files) {
     const { path, was } = file;
-    const [text, old] = [
-      isSource(path) ? headTexts.get(path) : undefined,
-      was === undefined ? undefined : baseTexts.get(was),
-    ];
-    if (
-      !paths.isStated(path) &&
-      (isDeclaredGenerated(path) || (generatedMark(old ?? "") && generatedMark(text ?? old ?? "")))
-    )
-      continue;
-    const [ranges, oldRanges] = await Promise.all([testRanges(path, text), testRanges(path, old)]);
-    const halves = {
-      base: old === undefined ? undefined : halve(old, oldRanges),
-      head: text === undefined ? undefined : halve(text, ranges),
-    };
-    if (ranges.length + oldRanges.length > 0 && (was ?? path) === path) result.inline.push({ path, ...halves });
-    const executable =
-      text !== undefined && (thorough || isDoubtful?.(path))
-        ? await (await import("./syntax.ts")).executableLines(path, text)
-        : undefined;
+    const text = headTexts.get(path);
+    const old = was === undefined ? undefined : baseTexts.get(was);
+    if (!paths.isStated(path) && (isDeclaredGenerated(path) || isMarkedGenerated(path, text, old))) continue;
+    const [head, base] = await Promise.all([split(path, text), split(path, old)]);
+    if ((head?.tests || base?.tests) && (was ?? path) === path) result.inline.push({ path, base, head });
+    const isParsed = text !== undefined && (thorough || isDoubtful?.(path));
+    const executable = isParsed ? await (await import("./syntax.ts")).executableLines(path, text) : undefined;
     if (executable?.size === 0) continue;
     const cameFromElsewhere = was !== undefined && !isSource(was);
-    result.isChanged ||= cameFromElsewhere || meaningOf(halves.base) !== meaningOf(halves.head);
-    const lines = changedLines(file, text ?? "", cameFromElsewhere).filter((line) => !within(ranges, line));
+    result.isChanged ||= cameFromElsewhere || meaningOf(base) !== meaningOf(head);
+    const lines = changedLines(file, text ?? "", cameFromElsewhere).filter((line) => !within(head?.ranges ?? [], line));
     if (text !== undefined && lines.length > 0) result.sources.push({ path, text, lines, executable });
   }
   const gone = new Set(change.files.flatMap(({ path, was, deleted }) => (deleted || was !== path ? (was ?? []) : [])));
   result.shipped = [...change.touched].filter((path) => {
+    if (isSource(path) || imported.has(path)) return true;
     const role = paths.roleOf(path);
-    return (
-      isSource(path) ||
-      imported.has(path) ||
-      (role === "generated" && isCode(path)) ||
-      (role === "other" && (gone.has(path) || isCode(path)))
-    );
+    return isCode(path) ? role === "generated" || role === "other" : role === "other" && gone.has(path);
   });
   return result;
+}
+
+/** A header that the change itself adds to an ordinary file is only a claim: the coverage check takes it for a pragma. */
+function isMarkedGenerated(path: string, text: string | undefined, old: string | undefined): boolean {
+  const isMarked = generatedMark(text ?? old ?? "") !== undefined;
+  return isMarked && (old === undefined ? GENERATOR_NAME.test(path) : generatedMark(old) !== undefined);
 }
 
 /** Changed files that are not source by their paths, but that source imports or names, directly or through each other. */
 async function importedBySource(change: Change, paths: Classifier): Promise<Set<string>> {
   const candidates = [...change.touched].filter((path) => {
     const role = paths.roleOf(path);
-    if (paths.isStated(path) || /^\.|\.md$/.test(path)) return false;
-    return isCode(path) ? (role === "script" || role === "support") && IMPORTED_BY_PATH.test(path) : role === "other";
+    if (paths.isStated(path) || /^\.|\.md$|_test\.go$/.test(path)) return false;
+    return isCode(path) ? (role === "script" || paths.isTest(path)) && IMPORTED_BY_PATH.test(path) : role === "other";
   });
-  const importers = await referrers(
-    change.head,
-    candidates,
-    (path) => paths.isSource(path) || (isCode(path) && candidates.includes(path)),
-  );
+  const changedCode = new Set(candidates.filter(isCode));
+  const importers = await referrers(change.head, candidates, (path) => paths.isSource(path) || changedCode.has(path));
   const imported = new Set<string>();
   for (let size = -1; size < imported.size; ) {
     size = imported.size;
@@ -124,8 +113,10 @@ function meaningOf(halves: Halves | undefined): string {
     .join("\n");
 }
 
-async function testRanges(path: string, text: string | undefined): Promise<Range[]> {
-  return text !== undefined && hasInlineTests(text) ? (await import("./syntax.ts")).inlineTestRanges(path, text) : [];
+async function split(path: string, text: string | undefined): Promise<(Halves & { ranges: Range[] }) | undefined> {
+  if (text === undefined) return undefined;
+  const ranges = hasInlineTests(text) ? await (await import("./syntax.ts")).inlineTestRanges(path, text) : [];
+  return { ...halve(text, ranges), ranges };
 }
 
 function generatedByAttributes(attributes: string): (path: string) => boolean {

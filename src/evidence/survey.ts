@@ -1,5 +1,5 @@
 import type { Config } from "../config/schema.ts";
-import { mayStopTests } from "../gate/change.ts";
+import { type FileChange, mayStopTests } from "../gate/change.ts";
 import { type Claim, claimsOf, type Registry } from "../gate/claims.ts";
 import { type Classifier, classifier, isCode } from "../gate/paths.ts";
 import { allFlows, type Listed, mayExcuse, splitRetirements } from "../gate/retirements.ts";
@@ -21,6 +21,8 @@ export interface Survey {
   /** The specs that the change carries and, if all were asked for, the rest that are more than plans. */
   claims: Claim[];
   carriesSpec: boolean;
+  /** Whether uncovered changed lines and lost tests block: with a spec, or under `gate.strict`. */
+  isStrict: boolean;
   retires: { added: Listed<Retirement>[]; old: Listed<Retirement>[] };
   isRevert: boolean;
   judging: Judging;
@@ -43,20 +45,18 @@ export async function survey(change: Change, policy: Policy, request: JudgeReque
   const claims = claimsOf(base, head).filter(({ carried }) => carried || all);
   const carriesSpec = requireSpec !== undefined || claims.some(({ carried }) => carried);
   const retires = splitRetirements(base, head);
-  const mayLoseTests = change.files.some((file) =>
-    paths.isTest(file.was ?? file.path) ||
-    (file.path.endsWith(".rs") && [...file.removed, ...file.added.map(({ text }) => text)].some(marksTest))
-      ? file.was !== undefined && (file.was !== file.path || mayStopTests(file))
-      : config.gate.strict && isCode(file.path),
-  );
+  const mayLoseTests = config.gate.strict
+    ? judging.alterations.length > 0 || change.files.some(({ path }) => isCode(path) || paths.isTest(path))
+    : change.files.some((file) => editsTests(file, paths));
   const needsBase =
-    carriesSpec ||
-    retires.added.length > 0 ||
-    mayExcuse(retires.old, allFlows(base)) ||
-    (!isRevert && (mayLoseTests || (config.gate.strict && judging.alterations.length > 0)));
-  return { change, config, paths, base, head, claims, carriesSpec, retires, isRevert, judging, needsBase };
+    carriesSpec || retires.added.length > 0 || mayExcuse(retires.old, allFlows(base)) || (mayLoseTests && !isRevert);
+  const isStrict = carriesSpec || config.gate.strict;
+  return { change, config, paths, base, head, claims, carriesSpec, isStrict, retires, isRevert, judging, needsBase };
 }
 
-function marksTest(line: string): boolean {
-  return hasInlineTests(line) || line.includes("#[ignore");
+function editsTests(file: FileChange, paths: Classifier): boolean {
+  const { path, was, added, removed } = file;
+  if (was === undefined) return false;
+  if (paths.isTest(was)) return was !== path || mayStopTests(file);
+  return was.endsWith(".rs") && (removed.some(hasInlineTests) || added.some(({ text }) => text.includes("#[ignore")));
 }

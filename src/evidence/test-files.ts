@@ -1,7 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import { unique } from "../core/lists.ts";
 import { type Classifier, folderOf, isCode, isEndToEnd, isFixture } from "../gate/paths.ts";
-import { sitsBeside } from "../gate/references.ts";
+import { testsBeside } from "../gate/references.ts";
 import type { Results } from "../gate/retirements.ts";
 import type { CommandName, RanTest } from "../gate/runs.ts";
 import { finder } from "../gate/tests/find.ts";
@@ -41,6 +41,7 @@ export async function relatedTestFiles(
   const isRunnable = (file: string): boolean =>
     locator.texts.has(file) && (paths.roleOf(file) !== "support" || locator.declaresTests(file));
   const runnable = [...locator.texts.keys()].filter(isRunnable);
+  const beside = testsBeside(runnable);
   const reached = new Set(changed);
   const used = new Set<string>();
   let frontier = changed.filter((file) => paths.roleOf(file) !== "test" || locator.texts.has(file));
@@ -51,9 +52,9 @@ export async function relatedTestFiles(
       (file) => isCode(file) && (paths.isSource(file) || paths.isTest(file)),
     );
     const users = frontier.flatMap((file) => {
-      const beside =
-        paths.roleOf(file) === "test" && !file.endsWith(".go") ? [] : runnable.filter((test) => sitsBeside(test, file));
-      const own = [...(importers.get(file) ?? []), ...beside];
+      // Go's test files share their package's helpers. Elsewhere a test file affects only those that import it.
+      const standsAlone = paths.roleOf(file) === "test" && !file.endsWith(".go");
+      const own = [...(importers.get(file) ?? []), ...(standsAlone ? [] : beside(file))];
       if (own.length > 0) used.add(file);
       return own;
     });

@@ -1,6 +1,6 @@
 import { unique } from "../core/lists.ts";
 import type { Trial } from "../gate/checks/proof.ts";
-import { failedCommands, outputOf } from "../gate/runs.ts";
+import { failedCommands, hasFailed, outputOf } from "../gate/runs.ts";
 import { unloadableFiles } from "../gate/tests/blame.ts";
 import type { Locator } from "../gate/tests/locate.ts";
 import type { Lab } from "./lab.ts";
@@ -52,12 +52,17 @@ export async function runTrial(lab: Lab, plan: TrialPlan): Promise<Trial> {
     }
     // Rust builds only the modules that source declares.
     if (run.tests) for (const file of pending) if (/(^|\/)src\/.*\.rs$/.test(file)) unloadable.add(file);
-    const hasBroken = failedCommands(run).length > 0 || run.testsFault !== undefined;
-    if (isSettled || !hasBroken || hasAnswers || (wanted.length > 0 && loadable(wanted).length === 0))
-      return { ...results, unloadable, output };
+    const isExplained =
+      isSettled ||
+      (failedCommands(run).length === 0 && !run.testsFault) ||
+      results.tests.some((test) => hasFailed(test) && !locator.isWholeFile(test)) ||
+      (wanted.length > 0
+        ? loadable(pending).length === 0 && (hasAnswers || loadable(wanted).length === 0)
+        : hasAnswers);
+    if (isExplained) return { ...results, unloadable, output };
     const command = run.commands.at(-1)?.command;
     const fault = {
-      cause: `\`${command}\` reported no test ${plan.label}, and its output blames no test file.`,
+      cause: `\`${command}\` reported no test of some files ${plan.label}, and its output blames none of them.`,
       fix: "Read its output. If it is `commands.testFiles`, make that write the same JUnit report as `commands.test`.",
     };
     return { ...results, unloadable, fault, output: outputOf(run) };

@@ -1,4 +1,4 @@
-import { unique } from "../core/lists.ts";
+import { groupBy, unique } from "../core/lists.ts";
 import { type Mention, refersTo, wordsFor } from "../gate/references.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Worktree } from "../git/worktree.ts";
@@ -48,13 +48,17 @@ export async function referrers(
   const found = await view.search(unique(files.flatMap(wordsFor)));
   const accepted = new Set(unique(found.map(({ path }) => path)).filter(accepts));
   const mentions = found.filter(({ path, text }) => accepted.has(path) && text.length <= MAX_LINE);
-  return new Map(
-    files.map((file) => {
-      const words = wordsFor(file);
-      const own = mentions.filter(
-        (mention) => words.some((word) => mention.text.includes(word)) && refersTo(mention, file),
-      );
-      return [file, unique(own.map(({ path }) => path))];
-    }),
+  const keysOf = (file: string): string[] => wordsFor(file).map((word) => /\w+/.exec(word)?.[0] ?? "");
+  const keys = new Set(files.flatMap(keysOf));
+  const byKey = groupBy(
+    mentions.flatMap((mention) =>
+      unique(mention.text.split(/\W+/)).flatMap((key) => (keys.has(key) ? [{ key, mention }] : [])),
+    ),
+    ({ key }) => key,
   );
+  const usersOf = (file: string): string[] =>
+    keysOf(file)
+      .flatMap((key) => byKey.get(key) ?? [])
+      .flatMap(({ mention }) => (refersTo(mention, file) ? [mention.path] : []));
+  return new Map(files.map((file) => [file, unique(usersOf(file))]));
 }

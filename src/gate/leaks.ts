@@ -3,10 +3,10 @@ import { isFixture } from "./paths.ts";
 import type { Problem } from "./report.ts";
 
 const TOKENS: readonly (readonly [string, RegExp])[] = [
-  ["an AWS access key", /\b(?:AKIA|ASIA)[A-Z2-7]{16}\b/g],
+  ["an AWS access key", /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/g],
   ["a GitHub token", /\b(?:gh[pousr]_[A-Za-z0-9]{36,255}|github_pat_\w{60,255})/g],
   ["a GitLab token", /\bglpat-[\w-]{20,100}/g],
-  ["an Anthropic key", /\bsk-ant-[a-z]{3,8}\d{2}-[\w-]{32,200}/g],
+  ["an Anthropic key", /\bsk-ant-[\w-]{32,200}/g],
   ["an OpenAI key", /\bsk-(?:(?:proj|svcacct|admin)-[\w-]{40,250}|[A-Za-z0-9]{48}\b)/g],
   ["a Slack token", /\bxox[abprs]-\d{8,14}-[\w-]{20,100}|hooks\.slack\.com\/services\/T\w{8,12}\/B\w{8,12}\/\w{24}/g],
   ["a Stripe key", /\b[sr]k_live_[A-Za-z0-9]{20,250}/g],
@@ -18,7 +18,7 @@ const TOKENS: readonly (readonly [string, RegExp])[] = [
 ];
 const KEY_HEADER = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----/;
 const KEY_BODY = /[A-Za-z0-9+/]{48,80}/;
-const PLACEHOLDER = /example|dummy|placeholder|redacted|your[_-]?(?:api|key|token)|(.)\1{7}/i;
+const PLACEHOLDER = /example|dummy|fake|-test-|placeholder|redacted|your[_-]?(?:api|key|token)|x{8}|0{8}/i;
 
 /** Secrets that the change adds. A problem names the place and never the secret. */
 export function addedSecrets(changes: readonly FileChange[]): Problem[] {

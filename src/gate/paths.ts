@@ -8,13 +8,13 @@ import type { Config } from "../config/schema.ts";
 export type Role = "test" | "support" | "source" | "script" | "generated" | "manifest" | "other";
 
 export interface Classifier {
-  roleOf(path: string): Role;
+  roleOf: (path: string) => Role;
   /** Tests and all that supports them. */
-  isTest(path: string): boolean;
-  isSource(path: string): boolean;
-  isManifest(path: string): boolean;
+  isTest: (path: string) => boolean;
+  isSource: (path: string) => boolean;
+  isManifest: (path: string) => boolean;
   /** Whether the configuration itself says what the file is, so that no guess may overrule it. */
-  isStated(path: string): boolean;
+  isStated: (path: string) => boolean;
 }
 
 const CODE =

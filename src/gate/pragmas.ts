@@ -18,9 +18,9 @@ const STOP = new RegExp(
   "i",
 );
 const NEXT = new RegExp(
-  String.raw`${TOOL}ignore\s+(?:next|if|else)(?:\s+(\d+))?|@codeCoverageIgnore\b|^\s*@[\w.]*Generated\w*|ExcludeFromCodeCoverage|coverage\(off\)|no_coverage|tarpaulin(?:_include|::skip)`,
+  String.raw`${TOOL}ignore\s+(?:next|if|else)(?:\s+(\d+))?|@codeCoverageIgnore\b|^\s*@[\w.]*Generated(?:Report|Code)?\b|ExcludeFromCodeCoverage|coverage\(off\)|no_coverage|tarpaulin(?:_include|::skip)`,
 );
-const THIS = /#\s{0,9}pragma[:\s]?\s{0,9}no\s{0,9}cover|(?:LCOV|GCOVR|GRCOV)_EXCL_LINE|coverage[:-]\s?ignore/i;
+const THIS = /#\s{0,9}pragma[:\s]?\s{0,9}no\s{0,9}cover|(?:LCOV|GCOVR|GRCOV)_EXCL_LINE|\/\/\s?coverage[:-]\s?ignore/i;
 const GENERATED =
   /^\s*(?:\/\/|\/?\*|#|""").{0,200}(?:@generated\b|\bgenerated\b.{0,200}\bdo not (?:edit|modify)|\bauto-?generated (?:by|file|code))/i;
 

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { groupBy, unique } from "../core/lists.ts";
 import { baseName, folderOf, isCode, withoutExtension } from "./paths.ts";
 
 /** A line of a file, as a search found it. */
@@ -14,46 +15,51 @@ const QUOTED = /["'`]([^"'`\s]{1,300})["'`]/g;
 /** The words to search for, to find whatever refers to `file`. */
 export function wordsFor(file: string): string[] {
   const stem = withoutExtension(baseName(file));
-  const standsForFolder = INDEX.test(stem) || file.endsWith(".go");
-  return [stem, standsForFolder ? baseName(moduleFolder(file)) : ""].filter(Boolean);
+  return unique([stem, ...foldersMeaning(file).map(baseName)]).filter(Boolean);
 }
 
 /** Whether a line imports `file`, or names it by a path. */
-export function refersTo({ path, text }: Mention, file: string): boolean {
+export function refersTo(mention: Mention, file: string): boolean {
+  const { path, text } = mention;
   if (path === file || /^\s*(\/\/|\*|# )/.test(text)) return false;
   const module = withoutExtension(file);
-  const names = INDEX.test(baseName(module)) || file.endsWith(".go") ? [module, moduleFolder(file)] : [module];
+  const names = [module, ...foldersMeaning(file)];
   const words = new Set(text.split(/\W+/));
   if (BY_CLASS.test(file)) return BY_CLASS.test(path) && words.has(baseName(module));
   if (file.endsWith(".rs")) return path.endsWith(".rs") && /\b(use|mod)\b|::/.test(text) && words.has(baseName(module));
   if (file.endsWith(".py") && path.endsWith(".py") && /^\s*(from|import)\s/.test(text)) {
-    return names.some((name) => {
-      const [own = "", parent] = name.split("/").reverse();
-      const isNear = parent === undefined || parent === "src" || folderOf(path) === folderOf(name);
-      return words.has(own) && (isNear || words.has(parent) || /^\s*from \./.test(text));
-    });
+    return names.some((name) => importsModule(mention, words, name));
   }
   return [...text.matchAll(QUOTED)].some(([, written = ""]) => {
     if (!isCode(file)) return baseName(written) === baseName(file);
     const targets = [written, withoutExtension(written)];
-    if (written.startsWith(".")) {
-      return targets.some((target) => [...names, folderOf(file)].includes(posix.join(folderOf(path), target)));
-    }
+    if (written.startsWith(".")) return targets.some((target) => names.includes(posix.join(folderOf(path), target)));
     if (!written.includes("/") && written !== baseName(file) && !/\b(require|import|from)\b/.test(text)) return false;
     const aliased = targets.map((target) => `/${target.replace(/^[@~#$][\w-]*\//, "")}`);
-    return names.some(
-      (name) => name && aliased.some((target) => `/${name}`.endsWith(target) || target.endsWith(`/${name}`)),
-    );
+    return names.some((name) => aliased.some((target) => `/${name}`.endsWith(target) || target.endsWith(`/${name}`)));
   });
 }
 
-/** Whether a test is about `file` by its place or its name, though it need not import it. */
-export function sitsBeside(test: string, file: string): boolean {
-  if (file.endsWith(".go")) return test.endsWith(".go") && folderOf(test) === folderOf(file);
-  if (baseName(file) === "conftest.py") return `/${test}`.startsWith(posix.join("/", folderOf(file), "/"));
-  if (file.endsWith(".rs"))
-    return test.endsWith(".rs") && test.startsWith(file.replace(/(?<=^|\/)(src|tests)\/.*/, ""));
-  return subjectOf(test) === subjectOf(file);
+/** Finds those of `tests` that are about a file by their place or their name, though they need not import it. */
+export function testsBeside(tests: readonly string[]): (file: string) => string[] {
+  const byFolder = groupBy(tests, folderOf);
+  const bySubject = groupBy(tests, subjectOf);
+  const under = (start: string, ending: string): string[] =>
+    tests.filter((test) => test.startsWith(start) && test.endsWith(ending));
+  return (file) => {
+    if (file.endsWith(".go")) return byFolder.get(folderOf(file))?.filter((test) => test.endsWith(".go")) ?? [];
+    if (baseName(file) === "conftest.py") return under(file.slice(0, -"conftest.py".length), ".py");
+    if (file.endsWith(".rs")) return under(file.replace(/(?<=^|\/)(src|tests)\/.*/, ""), ".rs");
+    return bySubject.get(subjectOf(file)) ?? [];
+  };
+}
+
+function importsModule({ path, text }: Mention, words: ReadonlySet<string>, module: string): boolean {
+  const [own = "", parent] = module.split("/").reverse();
+  if (!words.has(own)) return false;
+  const dots = /^\s*from (\.+)/.exec(text)?.[1];
+  if (dots) return `/${module}`.startsWith(posix.join("/", path, "../".repeat(dots.length)));
+  return parent === undefined || parent === "src" || folderOf(path) === folderOf(module) || words.has(parent);
 }
 
 function subjectOf(path: string): string {
@@ -61,6 +67,8 @@ function subjectOf(path: string): string {
   return stem.replace(/^test_|[_-](test|spec)s?$|(Tests?|Spec|IT)$/, "").toLowerCase();
 }
 
-function moduleFolder(file: string): string {
-  return folderOf(file).replace(/(^|\/)src$/, "");
+/** The folders by whose names a file is imported: an index file's own, and its package's. */
+function foldersMeaning(file: string): string[] {
+  if (!INDEX.test(withoutExtension(baseName(file))) && !file.endsWith(".go")) return [];
+  return [folderOf(file), folderOf(file).replace(/(^|\/)src$/, "")].filter(Boolean);
 }

@@ -8,6 +8,11 @@ export interface Alteration {
   approval: Approval;
 }
 
+export interface AlteredPart {
+  part: Part;
+  verb: string;
+}
+
 export const PDLC_OWN_FILES = /^(\.pdlc\/validation-criteria\.md|\.github\/workflows\/pdlc[^/]*\.ya?ml)$/;
 
 /** The parts that differ between the base and HEAD, in files that the change touches. */
@@ -15,7 +20,7 @@ export function alteredParts(
   before: ReadonlyMap<string, Part>,
   after: ReadonlyMap<string, Part>,
   touched: ReadonlySet<string>,
-): { part: Part; verb: string }[] {
+): AlteredPart[] {
   const scriptOf = ({ file, label, content }: Part): string => `${label.replace(file, "")}\0${content}`;
   const trusted = new Set([...before.values()].filter(({ file }) => file.endsWith("package.json")).map(scriptOf));
   const altered = [...after.values()].flatMap((part) => {
@@ -30,11 +35,8 @@ export function alteredParts(
   return [...altered, ...removed].filter(({ part }) => touched.has(part.file));
 }
 
-export function alterationOf(
-  { file, label, content }: Part,
-  verb: string,
-  kind: "judging" | "install-hook",
-): Alteration {
+export function alterationOf({ part, verb }: AlteredPart, kind: "judging" | "install-hook"): Alteration {
+  const { file, label, content } = part;
   const why = kind === "judging" ? "which has a say in how it is judged" : "which runs with the network on";
   return { file, approval: approvalOf(kind, `The change ${verb} ${label}, ${why}.`, [label, content]) };
 }

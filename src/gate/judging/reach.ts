@@ -27,11 +27,15 @@ const INSTALL = /^(install|ci|i|rebuild)$/;
 const INSTALL_HOOKS = ["preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"];
 const SETTINGS_FLAG =
   /^(-c|-p|-f|-s|--?[\w-]*(config|rcfile|settings|project|env-file|ignore-path|options)[\w-]*|source|\.)$/;
-const TASK_FILES: Record<string, RegExp> = {
-  make: /^(GNUm|M|m)akefile$/,
-  just: /^\.?[jJ]ustfile$/,
-  task: /^Taskfile\.ya?ml$/,
-};
+const TASK_FILES = new Map([
+  ["make", /^(GNUm|M|m)akefile$/],
+  ["just", /^\.?[jJ]ustfile$/],
+  ["task", /^Taskfile\.ya?ml$/],
+]);
+/** In a tool's settings, a key whose value is run or obeyed. Other values may name files only to include or skip them. */
+const HOOK =
+  /(setup|teardown|report|plugin|extends|import|require|preset|transform|environment|runner|resolver|sequencer|processor|exec|command|opts)\w{0,30}["']?[\s:=(>]{1,40}(?=(\[[^\]]{0,2000}|.{0,500}))/gi;
+const SETTINGS_FILE = /\.(jsonc?|json5|ya?ml|toml|ini|cfg|conf|xml|properties|env)$|(^|\/)(\.[^/]+|[^./]+)$/;
 const SHELL_SCRIPT = /\.(sh|bash|zsh|ps1|bat|cmd|mk|pl)$|(^|\/)[^./]+$/;
 const ENDINGS = ["", ".js", ".mjs", ".cjs", ".ts", ".py", "/index.js", "/__main__.py", "/main.go"];
 const ENTRY_POINT = /^(index|main|app|server|cli|__main__)\./;
@@ -59,7 +63,9 @@ export class Reach {
         if (content === "") continue;
         const earlier = this.parts.get(file)?.content ?? "";
         this.parts.set(file, { file, label: file, content: earlier + content });
-        for (const word of wordsOf(content)) this.#visit(word, [folderOf(file), ""], false);
+        for (const [, key, value = ""] of content.matchAll(HOOK)) {
+          for (const word of wordsOf(value)) this.#visit(word, [folderOf(file), ""], key === "extends");
+        }
       }
     }
   }
@@ -73,9 +79,11 @@ export class Reach {
         const before = words[index - 1] ?? "";
         if (/^(cd|pushd|-C|--prefix|--dir|--cwd)$/.test(before)) folders.push(inside(from[0] ?? "", word));
         this.#words.add(baseName(word));
-        this.#visit(before === "-m" ? word.replaceAll(".", "/") : word, folders, SETTINGS_FLAG.test(before));
-        const taskFile = TASK_FILES[word.toLowerCase()];
-        if (taskFile instanceof RegExp) this.#followTasks(taskFile, words.slice(index + 1), folders);
+        const isModule = before === "-m";
+        const written = isModule ? `./${word.replaceAll(".", "/")}` : before === "node" ? `./${word}` : word;
+        this.#visit(written, folders, SETTINGS_FLAG.test(before));
+        const taskFile = TASK_FILES.get(word.toLowerCase());
+        if (taskFile) this.#followTasks(taskFile, words.slice(index + 1), folders);
       });
       if (words.some((word) => PACKAGE_MANAGER.test(baseName(word)))) this.#followPackageScripts(words, folders);
     }
@@ -86,15 +94,11 @@ export class Reach {
     const names = words.map((word) => (word === "t" ? "test" : word.replace(/^(npm|pnpm|yarn):/, "")));
     const everywhere = installs || words.some((word) => OTHER_PACKAGES.test(word));
     const hooks = installs && !words.includes("--ignore-scripts") ? INSTALL_HOOKS : [];
+    const called = words.includes("run") ? names : names.filter((name) => !INSTALL.test(name));
+    const exact = new Set([...hooks, ...called.flatMap((name) => [name, `pre${name}`, `post${name}`])]);
+    const prefixes = names.flatMap((name) => /^([\w-]+:)\*+$/.exec(name)?.[1] ?? []);
     const isRun = (script: string): boolean =>
-      hooks.includes(script) ||
-      names.some((name) =>
-        name.endsWith("*")
-          ? /^[\w-]+:\*+$/.test(name) && script.startsWith(name.replaceAll("*", ""))
-          : !INSTALL.test(name) || words.includes("run")
-            ? [name, `pre${name}`, `post${name}`].includes(script)
-            : false,
-      );
+      exact.has(script) || prefixes.some((prefix) => script.startsWith(prefix));
     const manifests = this.#filesLike((path) => /(^|\/)(package|composer)\.json$/.test(path));
     for (const file of manifests.filter((path) => everywhere || folders.includes(folderOf(path)))) {
       for (const [name, script] of Object.entries(readManifest(this.#read(file)).scripts ?? {})) {
@@ -125,9 +129,10 @@ export class Reach {
     if (!file || isFixture(file)) return;
     const role = this.#paths.roleOf(file);
     if (role === "test" || role === "manifest" || role === "generated") return;
-    if (role === "source" && !this.#mayBeScript(file)) return;
-    const isProgram = isCode(file) ? role !== "other" : SHELL_SCRIPT.test(file);
-    if (!isProgram && (isCode(file) || !isSettings)) return;
+    const looksLikeProduct = role === "source" || (role === "other" && isCode(file));
+    if (looksLikeProduct && !this.#mayBeScript(file)) return;
+    const isProgram = isCode(file) || SHELL_SCRIPT.test(file);
+    if (!isProgram && !(isSettings && SETTINGS_FILE.test(file))) return;
     const content = this.#read(file);
     if (role === "support" && declaresTests(content)) return;
     if (!isSettings && !baseName(file).includes(".") && !content.startsWith("#!")) return;
@@ -138,7 +143,7 @@ export class Reach {
   }
 
   #mayBeScript(file: string): boolean {
-    if (ENTRY_POINT.test(baseName(file)) || this.#paths.isStated(file)) return false;
+    if (ENTRY_POINT.test(baseName(file)) || (this.#paths.isStated(file) && this.#paths.isSource(file))) return false;
     const folder = folderOf(file).replace(/(^|\/)bin$/, "");
     return folder === "" || this.#tree.files.has(`${folder}/package.json`);
   }

@@ -55,6 +55,8 @@ function exactNames(test: RanTest): string[] {
 function looseNames(test: RanTest, locator: Locator): string[] {
   const name = tidy(test.name);
   const names = [leafOf(familyOf(name)), locator.titleOf(test) ?? name];
+  const modules = familyOf(name).split("::");
+  names.push(...modules.map((_, start) => modules.slice(start).join("::")));
   const steps = name.split(/ [>›] /);
   // node:test writes this one classname, and a test that has subtests as a suite.
   const path = test.classname === "test" ? [...test.suites.map(tidy), name] : steps;
@@ -67,8 +69,10 @@ function looseNames(test: RanTest, locator: Locator): string[] {
 
 function qualifies(qualifier: string, test: RanTest, locator: Locator): boolean {
   const classname = tidy(test.classname);
-  if (classname === qualifier || [".", "/", "::", "$"].some((joint) => classname.endsWith(joint + qualifier)))
-    return true;
+  const owners = [classname, classname.replace(/\$.*/, "")];
+  const isOwner = (owner: string): boolean =>
+    [".", "/", "::", "$"].some((joint) => (joint + owner).endsWith(joint + qualifier));
+  if (owners.some(isOwner)) return true;
   const [written = "", ...classes] = qualifier.split("::");
   const file = written.replaceAll("\\", "/").replace(/^\.\//, "");
   const inClasses = classes.length === 0 || classname.endsWith(`.${classes.join(".")}`);
