@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { closest, distance } from "fastest-levenshtein";
+import { distance } from "fastest-levenshtein";
 
 /** Text as a clean editor would have saved it: no byte order mark, and LF line ends. */
 export function normalise(text: string): string {
@@ -25,10 +25,18 @@ export function plural(count: number, one: string, many: string = `${one}s`): st
 
 /** The choice that `word` is most likely a misspelling of, if any is near enough. */
 export function nearest(word: string, choices: readonly string[]): string | undefined {
-  if (choices.length === 0) return undefined;
-  const lower = choices.map((choice) => choice.toLowerCase());
-  const best = closest(word.toLowerCase(), lower);
-  return distance(word.toLowerCase(), best) <= Math.max(2, best.length / 3) ? choices[lower.indexOf(best)] : undefined;
+  const typed = word.toLowerCase();
+  const letters = (text: string): string => text.split("").sort().join("");
+  let best: { choice: string; score: number } | undefined;
+  for (const choice of choices) {
+    const meant = choice.toLowerCase();
+    const edits = distance(typed, meant);
+    if (edits > Math.max(2, meant.length / 3)) continue;
+    // Swapped letters count as two edits, but are the likelier slip.
+    const score = edits - (letters(typed) === letters(meant) ? 0.5 : 0);
+    if (!best || score < best.score) best = { choice, score };
+  }
+  return best?.choice;
 }
 
 export function digest(text: string): string {

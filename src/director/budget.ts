@@ -44,7 +44,8 @@ export function extension(state: RunState, policy: Policy, shortUsd: number): nu
 export function outOfMoney(state: RunState, policy: Policy, needUsd: number): Wait {
   const { limits } = policy.config;
   const need = `The next step needs up to ${usd(needUsd)}.`;
-  const occasion = `${state.steps.length}:${state.commands.filter(({ name }) => ["budget", "resume"].includes(name)).length}`;
+  const resumes = state.commands.filter(({ name }) => name === "resume").length;
+  const occasion = `${state.steps.length}:${state.budgetUsd}:${resumes}`;
   if (leftInMonth(state, policy) < leftInRun(state, policy)) {
     const cause = `This repository's monthly cap of ${usd(limits.monthlyUsd ?? 0)} is used up. ${need}`;
     return { key: `monthly-cap:${occasion}`, reason: "monthly-cap", cause };

@@ -83,6 +83,26 @@ export async function ensurePull(
   }
 }
 
+/** What the pull request that this one says it reverts brought to the base: one commit, or as many as were rebased. */
+export async function revertedBy(
+  { octokit, repo }: GitHub,
+  { body }: Pull,
+): Promise<{ before: string; after: string }[]> {
+  const [, number] = /^\s*reverts\s+(?:[\w./-]{3,200})?#(\d{1,9})\b/im.exec(body) ?? [];
+  if (!number) return [];
+  try {
+    const {
+      merged,
+      merge_commit_sha: after,
+      commits,
+    } = (await octokit.pulls.get({ ...repo, pull_number: Number(number) })).data;
+    return merged && after ? [1, commits].map((count) => ({ before: `${after}~${count}`, after })) : [];
+  } catch (error) {
+    if (statusOf(error) === 404) return [];
+    throw error;
+  }
+}
+
 export async function markReady({ octokit }: GitHub, { nodeId }: Pull): Promise<void> {
   await octokit.graphql(
     "mutation($id: ID!) { markPullRequestReadyForReview(input: { pullRequestId: $id }) { clientMutationId } }",

@@ -3,7 +3,8 @@ import { landings, latest, pathOf, planOf, requirementVersions, verdictOf } from
 import { branchOf } from "../run/names.ts";
 import type { RunState } from "../run/state.ts";
 import { encodePath, permalink, type Setting } from "./links.ts";
-import { blocks, bullets, code, inline, prose, section } from "./markdown.ts";
+import { blocks, bullets, code, inline, section } from "./markdown.ts";
+import { prose } from "./prose.ts";
 import { PATH_NAMES } from "./status.ts";
 
 const FIRST_LOOKS = 5;

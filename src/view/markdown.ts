@@ -1,15 +1,15 @@
-import type { Nodes } from "mdast";
-import { fromMarkdown } from "mdast-util-from-markdown";
 import { clip, normalise } from "../core/text.ts";
 
 const BREAK = "\u200b";
+/** What Markdown acts on. A bare address would become a link, and swallow the escapes that follow it. */
+const ACTIVE = /[\\`*_[\]<>|~&$#!]|:(?=\/\/)|(?<=www)\./gi;
 
 /** Breaks, invisibly, whatever GitHub would act on: mentions, references that close issues, and slash commands. */
 export function defuse(text: string): string {
   return text
     .replace(/@(?=\w)/g, `@${BREAK}`)
     .replace(
-      /\b(clos(?:e[sd]?)|fix(?:e[sd])?|resolve[sd]?)(?=:?\s+(?:[\w./-]{0,200}#\d|GH-\d|https?:))/gi,
+      /(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s+(?:[\w./-]{0,200}#\d|GH-\d|https?:))/gi,
       (word) => `${word[0]}${BREAK}${word.slice(1)}`,
     )
     .replace(/^([ \t]*)\/(?=\w)/gm, `$1/${BREAK}`)
@@ -19,9 +19,7 @@ export function defuse(text: string): string {
 /** Someone else's text on one line, in a sentence or a table cell. Only its code spans keep their meaning. */
 export function inline(text: string, limit: number = 600): string {
   const parts = clip(text.replace(/\s+/g, " ").trim(), limit).split(/`([^`]+)`/);
-  return parts
-    .map((part, index) => (index % 2 === 1 ? code(part) : defuse(part).replace(/[\\`*_[\]<>|~&$#!]/g, "\\$&")))
-    .join("");
+  return parts.map((part, index) => (index % 2 === 1 ? code(part) : defuse(part).replace(ACTIVE, "\\$&"))).join("");
 }
 
 export function code(text: string): string {
@@ -36,31 +34,6 @@ export function fenced(text: string, language: string = ""): string {
   const longest = [...text.matchAll(/`+/g)].reduce((most, [run]) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
   return `${fence}${language}\n${normalise(text).replaceAll("<!-- pdlc", `<${BREAK}!-- pdlc`).trimEnd()}\n${fence}`;
-}
-
-/** Someone else's Markdown. Its formatting stays; its HTML, images and mentions become text. */
-export function prose(markdown: string, limit: number = 6000): string {
-  const text = clip(normalise(markdown).trim(), limit);
-  const harmless = (part: string): string =>
-    defuse(part)
-      .replace(/&(?=#?\w+;)/g, "&amp;")
-      .replace(/<(?=[\w/!?])/g, "&lt;")
-      .replace(/!(?=\[)/g, `!${BREAK}`);
-  let result = "";
-  let offset = 0;
-  const visit = (node: Nodes, isTop: boolean): void => {
-    const { start, end } = node.position ?? {};
-    const isBlock = node.type === "code" && isTop;
-    if ((isBlock || node.type === "inlineCode") && "value" in node) {
-      const language =
-        node.type === "code" && /^[\w+-]+$/.test(node.lang ?? "") && node.lang !== "suggestion" ? node.lang : "";
-      const before = harmless(text.slice(offset, start?.offset));
-      result += isBlock ? `${before.trimEnd()}\n\n${fenced(node.value, language ?? "")}\n` : before + code(node.value);
-      offset = end?.offset ?? offset;
-    } else if ("children" in node) for (const child of node.children) visit(child, node.type === "root");
-  };
-  visit(fromMarkdown(text), false);
-  return (result + harmless(text.slice(offset))).trim();
 }
 
 /** Blocks with a blank line between them; the empty ones are left out. */

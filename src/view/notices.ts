@@ -7,7 +7,8 @@ import type { Equipment } from "../run/outcomes.ts";
 import type { RunState } from "../run/state.ts";
 import { gateProblems } from "./gate.ts";
 import { encodePath, permalink, type Setting } from "./links.ts";
-import { blocks, bullets, code, details, fenced, inline, prose, section } from "./markdown.ts";
+import { blocks, bullets, code, details, fenced, inline, section } from "./markdown.ts";
+import { prose } from "./prose.ts";
 import { WAITS } from "./phase.ts";
 import { placeLink } from "./reviews.ts";
 

@@ -5,7 +5,8 @@ import { redChecks } from "../gate/reading.ts";
 import { contextOf, done, landings, pathOf, plans, spentUsd } from "../run/history.ts";
 import type { Reflection } from "../run/outcomes.ts";
 import type { RunState, StepRecord } from "../run/state.ts";
-import { blocks, bullets, inline, prose, table } from "./markdown.ts";
+import { blocks, bullets, inline, table } from "./markdown.ts";
+import { prose } from "./prose.ts";
 import { PATH_NAMES } from "./status.ts";
 
 interface Decision {

@@ -5,7 +5,8 @@ import type { Critique } from "../run/outcomes.ts";
 import type { Finding, RunState } from "../run/state.ts";
 import type { CriticRole } from "../run/steps.ts";
 import { permalink, type Setting } from "./links.ts";
-import { blocks, bullets, code, details, fenced, inline, prose, section } from "./markdown.ts";
+import { blocks, bullets, code, details, fenced, inline, section } from "./markdown.ts";
+import { prose } from "./prose.ts";
 
 export interface InlineComment {
   key: string;

@@ -9,7 +9,7 @@ import { classifier } from "../gate/paths.ts";
 import type { GateReport } from "../gate/report.ts";
 import type { Repository } from "../git/repository.ts";
 import { accessOf } from "../github/authority.ts";
-import { type Candidate, candidatesOn } from "../github/pulls.ts";
+import { type Candidate, candidatesOn, revertedBy } from "../github/pulls.ts";
 import type { Results } from "../log/results.ts";
 import type { RunStore } from "../log/store.ts";
 import { latest } from "../run/history.ts";
@@ -64,7 +64,7 @@ async function judgeFor(
   });
   const [isMaintainers, reverts, equipped] = await Promise.all([
     !pull.isOwn && accessOf(github, pull.author).then((access) => access !== "none"),
-    claimedReverts(repository, base, head),
+    Promise.all([revertedBy(github, pull), claimedReverts(repository, base, head)]).then((claims) => claims.flat()),
     approvedWithThePlan(repository, state, base),
   ]);
   const approved = new Set([

@@ -39,6 +39,9 @@ export async function openWorld({ script: lines = {}, files = {}, latencyMs, ...
     return pull.number;
   };
 
+  // How many of each the story has said that it expects, in all.
+  const allowed = { deaths: 0, refusals: 0 };
+
   const world = {
     github,
     claude,
@@ -47,7 +50,8 @@ export async function openWorld({ script: lines = {}, files = {}, latencyMs, ...
     maya,
 
     /** Waits until every job has ended, and fails if one died or a stand-in had to refuse something. */
-    async settle({ deaths = 0, refusals = 0 } = {}) {
+    async settle(expected: Partial<typeof allowed> = {}) {
+      const { deaths, refusals } = Object.assign(allowed, expected);
       await github.settle();
       const dead = github.jobs.filter(
         ({ conclusion, workflow }) => conclusion === "failure" && workflow.includes("pdlc"),
@@ -89,17 +93,15 @@ export async function openWorld({ script: lines = {}, files = {}, latencyMs, ...
           ?.body ?? "",
       ),
     reviews: (number = ownPull()) =>
-      github
-        .reviews(number)
-        .flatMap((review) =>
-          review.author === BOT
-            ? {
-                ...review,
-                body: read(review.body),
-                comments: review.comments.map((one) => ({ ...one, body: read(one.body) })),
-              }
-            : [],
-        ),
+      github.reviews(number).flatMap((review) =>
+        review.author === BOT
+          ? {
+              ...review,
+              body: read(review.body),
+              comments: review.comments.map((one) => ({ ...one, body: read(one.body) })),
+            }
+          : [],
+      ),
     description: (number = ownPull()) => read(github.pull(number).body ?? ""),
     gate: (number = ownPull()) => github.status(github.pull(number).headSha, "pdlc/gate"),
     file: (path: string, number = ownPull()) => github.readFile(github.pull(number).headSha, path),
