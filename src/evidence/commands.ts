@@ -16,6 +16,8 @@ export interface RunPlan {
   coverageOf?: readonly string[];
   /** Whether a step's failure ends the run. By default only `build`'s does. */
   stopsAfter?: (step: CommandName) => boolean;
+  /** Applied to the configured test commands. */
+  adapt?: (command: string) => string;
   timeoutMs?: (step: CommandName) => number;
   env?: Record<string, string>;
   signal?: AbortSignal;
@@ -29,7 +31,7 @@ export async function runCommands(workspace: Workspace, config: Config, plan: Ru
   const run: SuiteRun = { commands: [] };
   const reader = new ReportReader(workspace, config, plan.coverageOf, run);
   for (const name of plan.steps) {
-    const command = commandFor(config, name, plan.testFiles);
+    const command = commandFor(config, name, plan);
     if (command === undefined) continue;
     const writesReports = name === "test" || name === "e2e";
     if (writesReports) await reader.clear();
@@ -47,8 +49,14 @@ export function faultOf(error: unknown, file?: string): Fault {
   throw error;
 }
 
-function commandFor({ commands }: Config, name: CommandName, files: readonly string[] | undefined): string | undefined {
-  return name === "test" && files && commands.testFiles ? withFiles(commands.testFiles, files) : commands[name];
+function commandFor(
+  { commands }: Config,
+  name: CommandName,
+  { testFiles, adapt = String }: RunPlan,
+): string | undefined {
+  if (name === "test" && testFiles && commands.testFiles) return withFiles(adapt(commands.testFiles), testFiles);
+  const command = commands[name];
+  return command !== undefined && (name === "test" || name === "e2e") ? adapt(command) : command;
 }
 
 class ReportReader {

@@ -6,6 +6,12 @@ import { type RunPlan, runCommands } from "./commands.ts";
 /** Folders whose tools notice for themselves what has changed, and that are slow to fill again. */
 const CACHE = /(^|\/)(node_modules|\.venv|venv|\.tox|\.gradle|\.m2)\/$/;
 const BUILT = /(^|\/)(dist|out|lib)\/$|\.tsbuildinfo$/;
+const TRIAL_ENV = {
+  // Python would reuse its bytecode for a file that is rewritten within a second at the same size.
+  PYTHONDONTWRITEBYTECODE: "1",
+  // Since Go 1.24, compile errors come as JSON events, which older gotestsum drops with the file's name.
+  GODEBUG: "gotestjsonbuildtext=1",
+};
 
 /** A workspace in which one tree after another is tried, with nothing that was built from one left for the next. */
 export class Lab {
@@ -46,12 +52,7 @@ export class Lab {
   }
 
   run(plan: RunPlan): Promise<SuiteRun> {
-    // Python would reuse its bytecode for a file that is rewritten within a second at the same size.
-    return runCommands(this.workspace, this.config, {
-      ...plan,
-      signal: this.signal,
-      env: { PYTHONDONTWRITEBYTECODE: "1" },
-    });
+    return runCommands(this.workspace, this.config, { ...plan, signal: this.signal, env: TRIAL_ENV });
   }
 
   #isLeftOver(stray: string): boolean {

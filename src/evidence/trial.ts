@@ -2,6 +2,7 @@ import { unique } from "../core/lists.ts";
 import type { Trial } from "../gate/checks/proof.ts";
 import { failedCommands, hasFailed, outputOf } from "../gate/runs.ts";
 import { unloadableFiles } from "../gate/tests/blame.ts";
+import { keepGoing } from "../gate/tests/keep-going.ts";
 import type { Locator } from "../gate/tests/locate.ts";
 import type { Lab } from "./lab.ts";
 import { resultsOf, type Selection } from "./test-files.ts";
@@ -37,7 +38,7 @@ export async function runTrial(lab: Lab, plan: TrialPlan): Promise<Trial> {
     if (steps.length === 0) return { ...resultsOf([], locator), unloadable, output };
     await lab.show(tree);
     // A type checker may refuse tests that the runner can still load, so a failed build ends nothing.
-    const run = await lab.run({ steps: ["build", ...steps], testFiles, stopsAfter: () => false });
+    const run = await lab.run({ steps: ["build", ...steps], testFiles, stopsAfter: () => false, adapt: keepGoing });
     output ||= outputOf(run);
     const results = resultsOf(run.tests ?? [], locator);
     const blamed = loadable(unloadableFiles(run, loadable(unique([...wanted, ...plan.suspects])), locator));

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { unloadableFiles } from "../../src/gate/tests/blame.ts";
+import { keepGoing } from "../../src/gate/tests/keep-going.ts";
 import { pairTests } from "../../src/gate/tests/pairing.ts";
 import { exited, ran, results } from "./results.ts";
 
@@ -100,6 +101,7 @@ describe("blaming a file that ends a run", () => {
       "warning: unused\n --> tests/due.rs:1:5\nerror[E0432]: unresolved\n --> tests/fine.rs:1:5",
       ["tests/fine.rs", "tests/due.rs"],
     ],
+    ["FAIL\texample.test/lib/fine [build failed]", ["fine/a_test.go", "due/a_test.go"]],
     ["> jest a/fine.test.js a/due.test.js\nFAIL a/fine.test.js", ["a/fine.test.js", "a/due.test.js"]],
   ])("%s", (output, suspects) => {
     expect(unloadableFiles({ commands: [exited("test", 1, output)] }, suspects, results([]).locator)).toEqual([
@@ -115,4 +117,14 @@ describe("blaming a file that ends a run", () => {
     };
     expect(unloadableFiles(run, Object.keys(files), results([], files).locator)).toEqual(["tests/test_fine.py"]);
   });
+});
+
+it.each([
+  ["cargo nextest run --no-fail-fast -p a", "cargo nextest run --no-fail-fast -p a"],
+  ["cargo llvm-cov nextest --lcov", "cargo llvm-cov nextest --no-fail-fast --lcov"],
+  ["set -x; pytest -q -x --maxfail=2 {files}", "set -x; pytest -q {files}"],
+  ["./mvnw -B test", "./mvnw -Dmaven.test.failure.ignore=true -B test"],
+  ["npm test", "npm test"],
+])("%s runs on after a failure as %s", (command, adapted) => {
+  expect(keepGoing(command)).toBe(adapted);
 });

@@ -99,6 +99,10 @@ export function checkProof(facts: ProofFacts): Finding {
       }));
     }
     if (flow.standing !== "fresh" || proven.includes(flow)) return [];
+    if (without?.tests.some(hasFailed) && flow.tests.every((name) => outcomeWithout(name, facts) === "missing")) {
+      const text = `Flow ${flow.id}'s tests did not run without the change. If the runner stops at its first failure, turn that off.`;
+      return [{ text, file: fileOf(flow.tests[0]) }];
+    }
     const why = without ? "none of its tests fails without the change's source" : "all of its tests passed on the base";
     return [{ text: `Flow ${flow.id} is new, but ${why}.`, file: fileOf(flow.tests[0]) }];
   });

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { unique } from "../../core/lists.ts";
-import { baseName } from "../paths.ts";
+import { baseName, folderOf } from "../paths.ts";
 import { hasFailed, outputOf, type SuiteRun } from "../runs.ts";
 import type { Locator } from "./locate.ts";
 
@@ -12,7 +12,19 @@ export function unloadableFiles(run: SuiteRun, suspects: readonly string[], loca
   const loaded = new Set(tests.flatMap((test) => locator.filesOf(test)));
   const silent = suspects.filter((file) => !loaded.has(file));
   const messages = tests.filter((test) => locator.isWholeFile(test)).map(({ message }) => message ?? "");
-  return silent.length === 0 ? [] : filesInErrors([outputOf(run), ...messages].join("\n"), silent);
+  if (silent.length === 0) return [];
+  const errors = [outputOf(run), ...messages].join("\n");
+  const named = filesInErrors(errors, silent);
+  return named.length > 0 ? named : filesOfBrokenPackages(errors, silent);
+}
+
+/** Go names only the package when all its source is gone. */
+function filesOfBrokenPackages(output: string, suspects: readonly string[]): string[] {
+  const failures = output.matchAll(/^FAIL\s+(\S+) \[(?:build|setup) failed\]/gm);
+  const packages = [...failures].map(([, name = ""]) => baseName(name));
+  const isBroken = (folder: string): boolean =>
+    folder === "" ? packages.length > 0 : packages.includes(baseName(folder));
+  return suspects.filter((file) => file.endsWith("_test.go") && isBroken(folderOf(file)));
 }
 
 function filesInErrors(output: string, suspects: readonly string[]): string[] {
