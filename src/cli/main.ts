@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { PdlcError } from "../core/errors.ts";
 import { printable } from "../core/terminal.ts";
+import { addRunCommands } from "./run-usage.ts";
 
 const BAD_USAGE = 2;
 
@@ -16,6 +17,7 @@ const program = new Command("pdlc")
     "after",
     `
 Examples:
+  pdlc run "Add a dark theme"     build it on a branch of its own
   pdlc plan .kiro/specs/login     show the batches that would build a spec
   pdlc gate --base main           judge the commit at HEAD against main
 
@@ -42,6 +44,8 @@ program
   .action(async (options: { base?: string; all?: boolean; approve?: boolean; json?: boolean }) => {
     process.exitCode = await (await import("./gate.ts")).gate(options);
   });
+
+addRunCommands(program);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

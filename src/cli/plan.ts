@@ -26,7 +26,7 @@ function load(folder: string): Spec {
     names.map((name) => posix.join(folder, name)),
   );
   if (paths.length === 0) throw new PdlcError(`${folder} has no requirements.md, spec.md or tasks.md.`, WHICH_FOLDER);
-  const spec = readSpec(folder, new Map(paths.map((path) => [path, read(path)])));
+  const spec = readSpec(folder, new Map(paths.map((path) => [path, readText(path)])));
   const tasksFile = paths.find((path) => basename(path).toLowerCase() === "tasks.md");
   if (tasksFile && spec.tasks.length === 0) {
     throw new PdlcError(
@@ -37,7 +37,7 @@ function load(folder: string): Spec {
   return { ...spec, name: basename(resolve(folder)) };
 }
 
-function read(path: string): string {
+export function readText(path: string): string {
   const fix = "Make it a readable text file, saved as UTF-8.";
   const stats = orExplain(path, fix, () => statSync(path));
   if (!stats.isFile()) throw new PdlcError(`${path} is not a file.`, fix);

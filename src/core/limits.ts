@@ -4,6 +4,8 @@ const MIB = 1024 * 1024;
 export const LIMITS = {
   yamlBytes: MIB,
   specFileBytes: 4 * MIB,
+  /** A request in a terminal, as long as the text of an issue may be. */
+  requestCharacters: 65_536,
   specTasks: 10_000,
   /** One source file that is parsed. */
   sourceBytes: 4 * MIB,

@@ -23,15 +23,10 @@ export async function openCheckout(cwd: string, baseName: string | undefined, sc
   const git = new Git(cwd);
   const names = ["HEAD", ...(baseName === undefined ? DEFAULT_BASES : [baseName, `origin/${baseName}`])];
   const input = names.map((name) => `${name.replace(/\s/g, "?")}^{commit}\n`).join("");
-  const [places, lookup] = await Promise.all([
-    git.run(["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"], { answers: [128] }),
+  const [{ top, commonDir }, lookup] = await Promise.all([
+    findCheckout(cwd),
     git.text(["cat-file", "--batch-check=%(objectname)"], { input, answers: [128] }),
   ]);
-  const [top, commonDir] = places.stdout.toString().split("\n");
-  if (places.code !== 0 || !top || !commonDir) {
-    const [said] = places.stderr.replace(/^fatal: /, "").split("\n");
-    throw new PdlcError(`Git finds no checkout here: ${said}`, "Run `pdlc gate` in a checkout that you own.");
-  }
   const [head, ...bases] = lookup.split("\n").map((line) => (/^[0-9a-f]{40,64}$/.test(line) ? line : undefined));
   if (!head)
     throw new PdlcError("The checkout has no commit yet.", "Commit the change: the gate judges the commit at HEAD.");
@@ -47,5 +42,17 @@ export async function openCheckout(cwd: string, baseName: string | undefined, sc
   const repository = await Repository.create(path.join(scratch, "repository"), new Repository(commonDir));
   // Only a shallow clone has this file.
   await copyFile(path.join(commonDir, "shallow"), path.join(repository.gitDir, "shallow")).catch(() => {});
-  return { top: await realpath(top), commonDir, git: new Git(top), repository, head, base: { name, commit } };
+  return { top, commonDir, git: new Git(top), repository, head, base: { name, commit } };
+}
+
+/** The top of the checkout around `cwd`, and git's folder. */
+export async function findCheckout(cwd: string): Promise<Pick<Checkout, "top" | "commonDir">> {
+  const args = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"];
+  const places = await new Git(cwd).run(args, { answers: [128] });
+  const [top, commonDir] = places.stdout.toString().split("\n");
+  if (places.code !== 0 || !top || !commonDir) {
+    const [said] = places.stderr.replace(/^fatal: /, "").split("\n");
+    throw new PdlcError(`Git finds no checkout here: ${said}`, "Run pdlc in a checkout that you own.");
+  }
+  return { top: await realpath(top), commonDir };
 }

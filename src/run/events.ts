@@ -20,6 +20,8 @@ const origin = z.object({
   since: z.number(),
   base: z.string(),
   fork: z.boolean(),
+  /** Present on a run that began in a terminal, with the folder of the spec that it was given. */
+  terminal: z.object({ spec: z.string().optional() }).optional(),
 });
 export type Origin = z.infer<typeof origin>;
 

@@ -45,8 +45,10 @@ async function existingSpec(context: StepContext): Promise<OutcomeOf<"branch">["
     `${origin.title} ${origin.body}`.split(/[\s`"'()<>[\],;]+/).map((word) => word.replace(/\.$/, "")),
   );
   const isNamed = (folder: string): boolean =>
-    folder.startsWith(`.pdlc/specs/${origin.number}-`) ||
-    [...words].some((word) => `/${word}/`.includes(`/${folder}/`));
+    origin.terminal?.spec
+      ? folder === origin.terminal.spec
+      : folder.startsWith(`.pdlc/specs/${origin.number}-`) ||
+        [...words].some((word) => `/${word}/`.includes(`/${folder}/`));
   for (const folder of findSpecFolders(await repository.listFiles(head), config.paths.specs).filter(isNamed)) {
     const { criteria, tasks } = await loadSpec(context, folder);
     const isFinished = tasks.length > 0 && tasks.every(({ done, optional }) => done || optional);

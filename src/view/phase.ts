@@ -86,7 +86,7 @@ export function phaseOf(state: RunState): Phase {
   return { title: verdictOf(state) ? "The gate is red, so pdlc is going back to work" : "Waiting for a runner" };
 }
 
-function activity(state: RunState, step: Step): string {
+export function activity(state: RunState, step: Step): string {
   const batches = planOf(state)?.batches ?? [];
   const inside = batches.filter(({ id }) => batchStatus(state, id) === "done").length;
   const building = `Building: ${inside} of ${plural(batches.length, "batch", "batches")} done`;

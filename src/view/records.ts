@@ -118,8 +118,8 @@ export function decisionLog(state: RunState): string {
         ),
       ),
     );
-  const { number, title, startedBy } = state.origin;
-  return `${blocks(`# Decisions: ${inline(title)}`, `Issue ${number}, started by ${inline(startedBy)}.`, ...entries)}\n`;
+  const { number, title, startedBy, terminal } = state.origin;
+  return `${blocks(`# Decisions: ${inline(title)}`, `${terminal ? "Run" : "Issue"} ${number}, started by ${inline(startedBy)}.`, ...entries)}\n`;
 }
 
 function decisions(state: RunState): Decision[] {

@@ -1,3 +1,4 @@
+import { costUsd } from "../agents/cost.ts";
 import { runAgent } from "../agents/loop.ts";
 import type { Model } from "../agents/model.ts";
 import type { Config } from "../config/schema.ts";
@@ -74,9 +75,14 @@ export async function execute(environment: Environment, { model, workshop }: Too
       const price = config.models.prices[modelId];
       if (!price) throw new PdlcError(`${modelId} has no price.`, "Add it under `models.prices`.");
       agents += 1;
+      const stream: Model["stream"] = async (request, listener) => {
+        const answer = await model.stream(request, listener);
+        environment.onAnswer?.(record.id, answer, costUsd(answer.usage, price));
+        return answer;
+      };
       const outcome = await runAgent(
         { ...role, ...assignment, modelId, price },
-        { model, meter: allowance, clock, signal, secrets, onRateLimit },
+        { model: { stream }, meter: allowance, clock, signal, secrets, onRateLimit },
       );
       if (outcome.kind === "done") return outcome.result;
       throw new StepFailure(

@@ -3,7 +3,7 @@ import type { Config } from "../config/schema.ts";
 import type { Clock } from "../core/clock.ts";
 import type { Repository } from "../git/repository.ts";
 import type { RunStore } from "../log/store.ts";
-import type { Origin } from "../run/events.ts";
+import type { Origin, RunEvent } from "../run/events.ts";
 import type { News } from "../run/news.ts";
 import type { RunState } from "../run/state.ts";
 import type { Runner } from "../sandbox/runner.ts";
@@ -44,4 +44,8 @@ export interface Environment {
   signal: AbortSignal;
   /** A line for whoever watches the job. */
   report: (line: string) => void;
+  /** Those of the Director's next events that may happen now. */
+  admit?: (events: RunEvent[]) => RunEvent[];
+  /** Told of each answer that a model gives in a step, and what it cost. */
+  onAnswer?: (stepId: string, answer: Awaited<ReturnType<Model["stream"]>>, costUsd: number) => void;
 }

@@ -62,14 +62,10 @@ async function judgeFor(
     await remote.fetchCommits(repository, [tip, head]);
     return tip;
   });
-  const [isMaintainers, reverts, equipped] = await Promise.all([
+  const [isMaintainers, reverts, approved] = await Promise.all([
     !pull.isOwn && accessOf(github, pull.author).then((access) => access !== "none"),
     Promise.all([revertedBy(github, pull), claimedReverts(repository, base, head)]).then((claims) => claims.flat()),
-    approvedWithThePlan(repository, state, base),
-  ]);
-  const approved = new Set([
-    ...equipped,
-    ...(state?.approvals.flatMap(({ approvals }) => approvals.map(({ id }) => id)) ?? []),
+    approvedInRun(repository, state, base),
   ]);
   const kept = new Map(court.results);
   return judge({
@@ -88,6 +84,18 @@ async function judgeFor(
       put: async (key, value) => void evidence.results.push([key, value]),
     },
   });
+}
+
+/** The ids of all that a maintainer has approved in a run. */
+export async function approvedInRun(
+  repository: Repository,
+  state: RunState | undefined,
+  base: string,
+): Promise<Set<string>> {
+  return new Set([
+    ...(await approvedWithThePlan(repository, state, base)),
+    ...(state?.approvals.flatMap(({ approvals }) => approvals.map(({ id }) => id)) ?? []),
+  ]);
 }
 
 /** What a maintainer approved with the design needs no second approval, as long as its content is still the same. */

@@ -205,7 +205,7 @@ class Worker {
         openToolkit(this.#environment, state, config, this.#tips.trunk),
       );
       await this.#toolkit;
-      return events;
+      return this.#environment.admit?.(events) ?? events;
     } catch (error) {
       if (!(error instanceof PdlcError)) throw error;
       // The key changes with each `/pdlc resume`, so that a fault which is still there is reported again.
