@@ -6,8 +6,12 @@ import path from "node:path";
 
 const OPERATIONS = {
   actions: `create-workflow-dispatch get-workflow-run list-workflow-runs list-workflow-runs-for-repo
-    list-jobs-for-workflow-run download-job-logs-for-workflow-run`,
-  git: "list-matching-refs",
+    list-jobs-for-workflow-run download-job-logs-for-workflow-run get-workflow get-repo-variable
+    list-repo-organization-variables`,
+  apps: `get-authenticated get-repo-installation create-installation-access-token list-webhook-deliveries
+    redeliver-webhook-delivery`,
+  checks: "create update list-for-ref",
+  git: "list-matching-refs create-commit",
   issues: `get create update list-for-repo list-events list-comments get-comment create-comment update-comment
     list-sub-issues add-sub-issue list-dependencies-blocked-by add-blocked-by-dependency`,
   pulls: `create get list update create-review list-reviews list-review-comments list-comments-for-review

@@ -33,6 +33,10 @@ export class Actions {
     hub.listeners.push((event) => this.#hear(event));
   }
 
+  get machine(): RunnerOptions["machine"] {
+    return this.#options.machine;
+  }
+
   get idle(): boolean {
     return this.#busy.size === 0;
   }
@@ -89,7 +93,7 @@ export class Actions {
         }
       }
     };
-    return this.#track(hub.inTurn(fire));
+    return this.track(hub.inTurn(fire));
   }
 
   approve(headSha: string): void {
@@ -121,14 +125,15 @@ export class Actions {
     return run;
   }
 
-  #track(work: Promise<unknown>): Promise<unknown> {
+  /** Makes `settle` wait for something. */
+  track(work: Promise<unknown>): Promise<unknown> {
     const tracked = work.catch((error) => this.#hub.crashes.push(error)).finally(() => this.#busy.delete(tracked));
     this.#busy.add(tracked);
     return tracked;
   }
 
   #start(run: Run): Run {
-    void this.#track(this.#execute(run));
+    void this.track(this.#execute(run));
     return run;
   }
 
@@ -137,7 +142,7 @@ export class Actions {
     const contexts = {
       github: githubContext(this.#hub, run),
       inputs: inputsContext(run),
-      vars: this.#options.machine.vars,
+      vars: { ...this.machine.organizationVars, ...this.machine.vars },
     };
     try {
       run.title = interpolate(workflow["run-name"] ?? "", contexts).trim() || run.title;

@@ -12,7 +12,7 @@ import type { JobSpec } from "./workflow.ts";
 
 export interface RunnerOptions {
   folder: string;
-  machine: Record<"secrets" | "vars" | "env", Record<string, string>>;
+  machine: Record<"secrets" | "vars" | "organizationVars" | "env", Record<string, string>>;
   sources: Record<string, ActionSource>;
 }
 

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { signedInApp } from "./app.ts";
 import type { Hub } from "./hub.ts";
 import { type Caller, type Issue, isPull } from "./model.ts";
 import { Refusal } from "./refusal.ts";
@@ -19,8 +20,9 @@ export function authenticate(hub: Hub, authorization = ""): Caller {
         .toString()
         .replace(/^[^:]*:/, "")
     : value;
-  const caller = /^(basic|bearer|token)$/i.test(scheme) && hub.tokens.get(token);
-  if (!caller) throw new Refusal(401, authorization ? "Bad credentials" : "Requires authentication");
+  const caller = /^(basic|bearer|token)$/i.test(scheme) && (hub.tokens.get(token) ?? signedInApp(hub, token));
+  if (!caller || (caller.expires ?? Number.POSITIVE_INFINITY) <= Date.now())
+    throw new Refusal(401, authorization ? "Bad credentials" : "Requires authentication");
   return caller;
 }
 

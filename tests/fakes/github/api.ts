@@ -10,13 +10,25 @@ import { OPERATIONS, validate } from "./openapi.ts";
 import { change } from "./queue.ts";
 import { Refusal } from "./refusal.ts";
 import { actionRoutes } from "./routes/actions.ts";
+import { appRoutes } from "./routes/apps.ts";
+import { checkRoutes } from "./routes/checks.ts";
 import { issueLinkRoutes } from "./routes/issue-links.ts";
 import { issueRoutes } from "./routes/issues.ts";
 import { pullRoutes } from "./routes/pulls.ts";
 import { repoRoutes } from "./routes/repos.ts";
 import { ok, type Reply, type Routes } from "./routes/route.ts";
+import { signingRoutes } from "./routes/signing.ts";
 
-const ROUTES: Routes = { ...actionRoutes, ...issueLinkRoutes, ...issueRoutes, ...pullRoutes, ...repoRoutes };
+const ROUTES: Routes = {
+  ...actionRoutes,
+  ...appRoutes,
+  ...checkRoutes,
+  ...signingRoutes,
+  ...issueLinkRoutes,
+  ...issueRoutes,
+  ...pullRoutes,
+  ...repoRoutes,
+};
 const VERSIONS = ["2022-11-28", "2026-03-10"];
 
 async function readJson(request: IncomingMessage): Promise<unknown> {
@@ -37,7 +49,7 @@ function rateHeaders({ settings, spentRequests }: Hub): Record<string, string> {
 }
 
 function withEtag(request: IncomingMessage, reply: Reply): Reply {
-  if (request.method !== "GET" || reply.status !== 200) return reply;
+  if (request.method !== "GET" || reply.status !== 200 || reply.bytes) return reply;
   const etag = `W/"${createHash("sha256").update(JSON.stringify(reply.json)).digest("hex")}"`;
   if (request.headers["if-none-match"] === etag) return { status: 304, headers: { etag } };
   return { ...reply, headers: { ...reply.headers, etag } };
@@ -71,7 +83,9 @@ export async function answerApi(
   const version = String(request.headers["x-github-api-version"]);
   if (!VERSIONS.includes(version)) throw new Refusal(400, `X-GitHub-Api-Version must be ${VERSIONS.join(" or ")}.`);
   const params = validate(operation, path, url.searchParams, body);
-  if (`${params.owner}/${params.repo}`.toLowerCase() !== hub.fullName) throw new Refusal(404, "Not Found");
+  if (params.owner && `${params.owner}/${params.repo}`.toLowerCase() !== hub.fullName)
+    throw new Refusal(404, "Not Found", { blames: !by.isApp });
+  if (by.isApp && !operation.name.startsWith("apps.")) throw new Refusal(401, "Bad credentials");
   if (by.job && hub.spentRequests >= hub.settings.hourlyRequests) {
     throw new Refusal(403, "API rate limit exceeded for installation.", { headers: rateHeaders(hub) });
   }

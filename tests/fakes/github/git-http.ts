@@ -91,6 +91,7 @@ export async function answerGit(hub: Hub, by: Caller, request: IncomingMessage, 
     GIT_PROTOCOL: request.headers["git-protocol"]?.toString(),
     PUSH_RECORD: record,
     PROTECTED_REF: guarded ? hub.branchRef(hub.defaultBranch) : "",
+    NEEDS_SIGNATURES: hub.settings.requiredSignatures === "ruleset" ? "yes" : "",
     MAY_CHANGE_WORKFLOWS: may(hub, by, "workflows", "write") ? "yes" : "",
   };
   const serve = () => backend(hub.bare, env, input);

@@ -9,7 +9,9 @@ import { found, Refusal } from "./refusal.ts";
 const SCHEMA = `
   scalar BigInt
   type Query { repository(owner: String!, name: String!): Repository }
-  type Repository { pullRequest(number: Int!): PullRequest }
+  type Repository { pullRequest(number: Int!): PullRequest, defaultBranchRef: Ref }
+  type Ref { refUpdateRule: RefUpdateRule }
+  type RefUpdateRule { requiresSignatures: Boolean! }
   type PullRequest {
     id: ID!, number: Int!, isDraft: Boolean!
     reviewThreads(first: Int, after: String): PullRequestReviewThreadConnection!
@@ -80,8 +82,12 @@ function resolvers(hub: Hub, by: Caller) {
     demand(hub, by, "pull-requests", "read");
     return pullNode(hub.pull(number));
   };
+  const defaultBranchRef = {
+    refUpdateRule: hub.settings.requiredSignatures === "classic" ? { requiresSignatures: true } : null,
+  };
   return {
-    repository: ({ owner, name }: any) => found(`${owner}/${name}` === hub.fullName ? { pullRequest } : undefined),
+    repository: ({ owner, name }: any) =>
+      found(`${owner}/${name}` === hub.fullName ? { pullRequest, defaultBranchRef } : undefined),
     markPullRequestReadyForReview: drafting(false),
     convertPullRequestToDraft: drafting(true),
     resolveReviewThread: mutation(({ threadId }) => {

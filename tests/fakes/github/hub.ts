@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
+import type { App } from "./app.ts";
 import type { Bare } from "./bare.ts";
 import type * as Model from "./model.ts";
 import { isPull } from "./model.ts";
 import { found, Refusal } from "./refusal.ts";
+import type { Webhooks } from "./webhooks.ts";
 
 export interface Fault {
   /** `issues.createComment`, `POST /repos/{owner}/{repo}/pulls`, `graphql`, `git push` or `git fetch`. */
@@ -30,6 +32,8 @@ export class Hub {
   defaultBranch = "main";
   roles: Record<string, Model.Role> = {};
   spentRequests = 0;
+  app?: App;
+  webhooks!: Webhooks;
   readonly bare: Bare;
   readonly settings: Model.Settings;
   readonly accounts = new Map<string, Model.Account>();
@@ -41,7 +45,9 @@ export class Hub {
   readonly reactions: Model.Reaction[] = [];
   readonly statuses: Model.Status[] = [];
   /** Checks that a required context may name, oldest first. */
-  readonly checks: { sha: string; name: string; conclusion?: string }[] = [];
+  readonly checks: Model.Check[] = [];
+  /** The commits that GitHub has signed. */
+  readonly verified = new Set<string>();
   readonly queue: Model.QueueEntry[] = [];
   readonly attachments = new Map<string, { type: string; bytes: Buffer }>();
   /** What signed addresses serve, by path and query. */

@@ -7,14 +7,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Actions } from "../actions/actions.ts";
 import { type ActionSource, pdlcAction } from "../actions/steps.ts";
 import { issueToken } from "./access.ts";
+import { type Manifest, registerApp } from "./app.ts";
 import { Bare } from "./bare.ts";
 import { createRepository } from "./git-http.ts";
 import { type Fault, Hub } from "./hub.ts";
 import type { Files, Permissions, Role, Settings } from "./model.ts";
+import { idToken } from "./oidc.ts";
 import { OPERATIONS } from "./openapi.ts";
 import { person } from "./person.ts";
 import { listen } from "./server.ts";
 import { views } from "./views.ts";
+import { Webhooks } from "./webhooks.ts";
 
 export type { Job } from "../actions/job.ts";
 export type { Person } from "./person.ts";
@@ -38,6 +41,7 @@ export interface GitHubOptions extends Partial<Settings> {
 
 const DEFAULTS: Settings = {
   requiredChecks: [],
+  signsCommits: true,
   actionsMayOpenPulls: true,
   drafts: true,
   mergeQueue: false,
@@ -84,8 +88,14 @@ export async function startGitHub(options: GitHubOptions = {}) {
   );
   await bare.setRef(hub.branchRef(defaultBranch), first);
 
-  const machine = { secrets: { ...secrets }, vars: { ...vars }, env: { ...env } };
+  const machine = {
+    secrets: { ...secrets },
+    vars: { ...vars },
+    organizationVars: {} as Record<string, string>,
+    env: { ...env },
+  };
   const actions = new Actions(hub, { folder, machine, sources: { "your-org/pdlc@v0": pdlcAction(), ...sources } });
+  hub.webhooks = new Webhooks(hub, (delivery) => actions.track(delivery));
   const server = await listen(hub, actions);
 
   // The runner reads `machine` as each job starts, so a test may change its fields or replace them.
@@ -119,6 +129,13 @@ export async function startGitHub(options: GitHubOptions = {}) {
       const job = { id: 0, runId: 0, name: "test" };
       return issueToken(hub, { account: hub.account("github-actions[bot]"), permissions, job });
     },
+
+    /** Registers an App, or with no manifest takes the one that the manifest flow made, and installs it. */
+    installApp: (manifest?: Manifest) =>
+      Object.assign(manifest ? registerApp(hub, manifest) : hub.app!, { installation: hub.nextId() }),
+    webhooks: hub.webhooks,
+    /** An OIDC token that holds whatever it is told to. */
+    idToken: (claims: Record<string, any>) => idToken(hub, { account: hub.account(hub.owner), claims }, null),
 
     /** Uploads an image, and gives the address to put in an issue. That address serves nothing unsigned. */
     attach(bytes: Buffer, type = "image/png"): string {

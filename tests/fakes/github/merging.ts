@@ -19,8 +19,12 @@ export function latestStatuses(hub: Hub, sha: string): Status[] {
 export function unmetChecks(hub: Hub, sha: string): { context: string; state: "expected" | "pending" | "failing" }[] {
   return hub.settings.requiredChecks.flatMap((context) => {
     const status = latestStatuses(hub, sha).find((found) => found.context.toLowerCase() === context.toLowerCase());
-    const check = hub.checks.findLast((found) => found.sha === sha && found.name === context);
-    const results = [status?.state, check && (check.conclusion ?? "pending")].filter((result) => result !== undefined);
+    const pin = hub.settings.requiredChecksFrom;
+    const check = hub.checks.findLast(
+      (found) => found.sha === sha && found.name === context && (!pin || found.appId === pin),
+    );
+    const all = [status?.state, check && (check.conclusion ?? "pending")].filter((result) => result !== undefined);
+    const results = pin && !check ? [] : all;
     const unmet = results.filter((result) => !["success", "neutral", "skipped"].includes(result));
     if (results.length > 0 && unmet.length === 0) return [];
     const state = unmet.some((result) => result !== "pending") ? "failing" : unmet.length > 0 ? "pending" : "expected";
@@ -35,6 +39,8 @@ export function obstacle(hub: Hub, pull: Pull): string | undefined {
   const judged = latestStatuses(hub, pull.mergeSha).length > 0 ? pull.mergeSha : pull.headSha;
   const [unmet] = pull.base === hub.defaultBranch ? unmetChecks(hub, judged) : [];
   if (unmet) return `Required status check "${unmet.context}" is ${unmet.state}.`;
+  if (hub.settings.requiredSignatures && pull.commits.some(({ sha }) => !hub.verified.has(sha)))
+    return "Commits must have verified signatures.";
   return pull.draft ? "Pull Request is still a draft." : undefined;
 }
 

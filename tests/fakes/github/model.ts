@@ -18,11 +18,21 @@ export interface Caller {
   job?: { id: number; runId: number; name: string };
   /** What the job may ask the OIDC provider to sign. */
   claims?: Record<string, string>;
+  /** An App that has signed in as itself, and not as its installation. */
+  isApp?: boolean;
+  /** When an installation's token stops working. */
+  expires?: number;
 }
 
 export interface Settings {
   /** Contexts that must be green before anything merges into the default branch. */
   requiredChecks: string[];
+  /** The App that those checks must come from, if they are pinned. */
+  requiredChecksFrom?: number;
+  /** A ruleset demands signatures on every branch, and a classic protection rule on the default branch. */
+  requiredSignatures?: "ruleset" | "classic";
+  /** False on a server that has no key to sign with. */
+  signsCommits: boolean;
   actionsMayOpenPulls: boolean;
   drafts: boolean;
   /** Whether merges into the default branch must go through the queue. */
@@ -121,6 +131,21 @@ export interface Status {
   createdAt: string;
 }
 
+/** A check run. A job's own has only the first three fields. */
+export interface Check {
+  sha: string;
+  name: string;
+  conclusion?: string;
+  id?: number;
+  appId?: number;
+  externalId?: string;
+  detailsUrl?: string;
+  title?: string;
+  summary?: string;
+  annotations?: { path: string; start_line: number; annotation_level: string; title?: string; message: string }[];
+  actions?: { label: string; description: string; identifier: string }[];
+}
+
 export interface QueueEntry {
   pull: Pull;
   by: Caller;
@@ -150,6 +175,8 @@ export interface RequestRecord {
   body?: any;
   status: number;
   actor?: string;
+  /** What the caller's token may do. */
+  permissions?: Permissions;
   job?: Caller["job"];
 }
 

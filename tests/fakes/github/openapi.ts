@@ -68,7 +68,7 @@ export function validate(
   query: URLSearchParams,
   body: unknown,
 ): Record<string, any> {
-  const inPath = Object.entries(operation.pattern.exec(path)!.groups!);
+  const inPath = Object.entries(operation.pattern.exec(path)!.groups ?? {});
   const params = {
     ...Object.fromEntries(query),
     ...Object.fromEntries(inPath.map(([name, value]) => [name, decodeURIComponent(value)])),

@@ -1,5 +1,6 @@
 import type { Actions } from "../actions/actions.ts";
 import { demand, issueToken } from "./access.ts";
+import { pressCheck } from "./checks.ts";
 import type { Hub } from "./hub.ts";
 import * as issues from "./issues.ts";
 import * as merging from "./merging.ts";
@@ -98,6 +99,9 @@ export function person(hub: Hub, actions: Actions, login: string) {
     commit: (branch: string, files: Files, options: CommitOptions = {}) => act(() => commit(branch, files, options)),
     deleteBranch: (branch: string) => asWriter(() => deleteBranch(branch)),
     setStatus: (sha: string, status: StatusRequest) => asWriter(() => addStatus(hub, by, sha, status)),
+    /** Presses a button of the App's check, by its label. */
+    press: (sha: string, check: string, label: string) => act(() => pressCheck(hub, by, sha, check, label)),
+    rerun: (sha: string, check: string) => asWriter(() => pressCheck(hub, by, sha, check)),
 
     openPull: (pull: { head: string; base?: string; title: string; body?: string; fork?: boolean; draft?: boolean }) =>
       act(async () => {

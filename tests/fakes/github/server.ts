@@ -6,6 +6,7 @@ import { authenticate } from "./access.ts";
 import { answerApi } from "./api.ts";
 import { answerGit, gitRoute } from "./git-http.ts";
 import type { Hub } from "./hub.ts";
+import { answerManifestFlow } from "./manifest-flow.ts";
 import type { RequestRecord } from "./model.ts";
 import { ISSUER_PATH, idToken, publicKeys } from "./oidc.ts";
 import { found, Refusal } from "./refusal.ts";
@@ -21,7 +22,7 @@ async function route(hub: Hub, actions: Actions, request: IncomingMessage, recor
   const url = new URL(hub.url + request.url);
   const identify = () => {
     const by = authenticate(hub, request.headers.authorization);
-    Object.assign(record, { actor: by.account.login, job: by.job });
+    Object.assign(record, { actor: by.account.login, job: by.job, permissions: by.permissions });
     return by;
   };
   if (/^\/(private-user-images|user-attachments|camo|job-logs)\//.test(url.pathname))
@@ -29,6 +30,8 @@ async function route(hub: Hub, actions: Actions, request: IncomingMessage, recor
   if (url.pathname === `${ISSUER_PATH}/.well-known/jwks`) return ok(publicKeys());
   if (url.pathname === `${ISSUER_PATH}/request`)
     return ok({ value: idToken(hub, identify(), url.searchParams.get("audience")) });
+  const registration = await answerManifestFlow(hub, request, url);
+  if (registration) return registration;
   const git = gitRoute(hub, url);
   if (!git) {
     hub.requests.push(record);

@@ -1,4 +1,5 @@
 // What a test reads: copies, in plain words, with people named by their login.
+import { appCheck } from "./checks.ts";
 import type { Hub } from "./hub.ts";
 import { pageUrl } from "./json.ts";
 import { latestStatuses } from "./merging.ts";
@@ -66,6 +67,9 @@ export function views(hub: Hub) {
         .find((status) => status.context === context),
     /** Every status of a commit, oldest first. */
     statuses: (sha: string) => hub.statuses.filter((status) => status.sha === sha).map(statusView),
+    /** The App's newest check run of a name. */
+    check: (sha: string, name: string) => structuredClone(appCheck(hub, sha, name)),
+    isVerified: (sha: string) => hub.verified.has(sha),
     queue: () => hub.queue.map(({ pull: { number }, group }) => ({ number, ...group! })),
   };
 }

@@ -31,6 +31,23 @@ export const actionRoutes: Routes = {
       : { status: 204 };
   },
 
+  async "actions.getWorkflow"({ actions, params, need }) {
+    need("actions", "read");
+    const { id, name, path } = await actions.workflow(params.workflow_id);
+    return ok({ id, name, path, state: "active" });
+  },
+
+  "actions.getRepoVariable"({ actions, params, need }) {
+    need("actions_variables", "read");
+    return ok({ name: params.name, value: found(actions.machine.vars[params.name]) });
+  },
+
+  "actions.listRepoOrganizationVariables"(call) {
+    call.need("actions_variables", "read");
+    const all = Object.entries(call.actions.machine.organizationVars).map(([name, value]) => ({ name, value }));
+    return page(call, all, (variables) => ({ total_count: all.length, variables }));
+  },
+
   "actions.getWorkflowRun": (call) => ok(runJson(call.hub, runOf(call))),
 
   async "actions.listWorkflowRuns"(call) {

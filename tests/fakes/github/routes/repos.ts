@@ -88,10 +88,11 @@ export const repoRoutes: Routes = {
         blames: false,
       });
     }
-    const checks = settings.requiredChecks.map((context) => ({ context }));
+    const checks = settings.requiredChecks.map((context) => ({ context, integration_id: settings.requiredChecksFrom }));
     const required = { strict_required_status_checks_policy: false, required_status_checks: checks };
     const rules = [
       ...(checks.length > 0 ? [{ type: "required_status_checks", parameters: required }] : []),
+      ...(settings.requiredSignatures === "ruleset" ? [{ type: "required_signatures" }] : []),
       ...(settings.mergeQueue
         ? [{ type: "merge_queue", parameters: { merge_method: settings.mergeQueueMethod.toUpperCase() } }]
         : []),
