@@ -1,5 +1,5 @@
 import { unique } from "../core/lists.ts";
-import { type Done, done, landings, openFindings, reviewsOf, running } from "../run/history.ts";
+import { type Done, done, isAfter, landings, openFindings, planning, reviewsOf, running } from "../run/history.ts";
 import type { RunState } from "../run/state.ts";
 import type { CriticRole, Job, Step } from "../run/steps.ts";
 import { beforeFixing, findingsKey } from "./consensus.ts";
@@ -10,14 +10,23 @@ const MERGE_ATTEMPTS = 3;
 /** Takes a job from its first build to the pull request. Returns nothing once it is there. */
 export function advanceJob(state: RunState, job: Job): Move | undefined {
   const builds = done(state, "build").filter(({ step }) => step.job.key === job.key);
-  const keys = [job.key, ...builds.map(({ id }) => `blocked:${id}`)];
-  const answers = keys.flatMap((key) => state.answers.get(key)?.text ?? []);
+  // The next Actor starts afresh, so each answer comes with what it answers.
+  const answers = [
+    state.answers.get(job.key)?.text,
+    ...builds.map(({ id, outcome: { blocked } }) => {
+      const answer = state.answers.get(`blocked:${id}`)?.text;
+      return answer && blocked ? `(To an earlier Actor, which stopped with: ${blocked})\n${answer}` : answer;
+    }),
+  ].filter((answer) => answer !== undefined);
   const last = builds.at(-1);
   if (!last) return run({ kind: "build", job, answers });
 
   const key = `blocked:${last.id}`;
   if (!last.outcome.work) {
-    const blocked = ask(state, { key, reason: "blocked", cause: last.outcome.blocked ?? "" });
+    // A revised spec is an answer too.
+    const blocked = isAfter(planning(state), last)
+      ? undefined
+      : ask(state, { key, reason: "blocked", cause: last.outcome.blocked ?? "", findings: job.findings });
     return blocked ?? run({ kind: "build", job, answers, redo: last.step.redo });
   }
   const integration = done(state, "integrate").find(({ step }) => step.build === last.id);

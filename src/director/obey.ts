@@ -123,7 +123,8 @@ const HANDLERS: Record<CommandName, Handler> = {
   answer(state, command) {
     const wait = seenBy(command, state.waiting);
     if (!command.argument) return { reply: "Put the answer after the command: `/pdlc answer <text>`." };
-    if (wait && TAKES_ANSWER.includes(wait.reason)) return answered(wait, command, command.argument);
+    if (wait && (wait.questions || TAKES_ANSWER.includes(wait.reason)))
+      return answered(wait, command, command.argument);
     return {
       reply: "pdlc had asked no question. `/pdlc revise <text>` changes the spec, and `/pdlc fix <text>` the code.",
     };

@@ -1,4 +1,5 @@
 import { contextOf, done, latest, pathOf, pullOf } from "../run/history.ts";
+import type { Question } from "../run/outcomes.ts";
 import type { RunState } from "../run/state.ts";
 import type { Note } from "../run/steps.ts";
 import { ask, run, type Stage } from "./move.ts";
@@ -17,15 +18,22 @@ export const triage: Stage = (state) => {
   const again = run({ kind: "triage", path: chosen ?? (last?.outcome.plan && last.outcome.path), notes });
   if (!last || (chosen && chosen !== last.outcome.path)) return again;
   const { question, path } = last.outcome;
-  if (question) return ask(state, { key: `unclear:${last.id}`, reason: "unclear", cause: question }) ?? again;
-  return path !== "full" && notes.length > last.step.notes.length ? again : undefined;
+  const hasNews = notes.length > last.step.notes.length;
+  if (question) return hasNews ? again : ask(state, { key: `unclear:${last.id}`, reason: "unclear", cause: question });
+  return path !== "full" && hasNews ? again : undefined;
 };
 
 /** P0. No feature is built without a product context; a bug fix goes ahead on the draft. */
-export const productContext: Stage = (state) => {
+export const productContext: Stage = (state, { config }) => {
   if (!contextOf(state)) return run({ kind: "context" });
   const [draft, redraft] = done(state, "context");
   if (!draft || redraft || pathOf(state) === "fix") return undefined;
+  // A project with no test command needs its stack approved too, and one approval covers both.
+  if (!config.commands.test || state.waits.some(({ reason, questions }) => reason === "equipment" && questions)) {
+    const asked = state.waits.filter(({ reason }) => reason === "equipment");
+    const [answer] = asked.flatMap(({ key }) => state.answers.get(key)?.text ?? []);
+    return answer ? run({ kind: "context", answer }) : undefined;
+  }
   const key = `context:${draft.id}`;
   const cause = "This repository has no product context, so pdlc drafted one from the code.";
   const answer = state.answers.get(key)?.text;
@@ -33,6 +41,14 @@ export const productContext: Stage = (state) => {
     ? run({ kind: "context", answer })
     : ask(state, { key, reason: "context", cause, questions: draft.outcome.questions });
 };
+
+/** The questions of a drafted product context that no maintainer has yet approved or answered. */
+export function unaskedQuestions(state: RunState): Question[] | undefined {
+  const isSettled = state.waits.some(
+    ({ key, reason }) => ["context", "equipment"].includes(reason) && state.answers.has(key),
+  );
+  return isSettled ? undefined : latest(state, "context")?.outcome.questions;
+}
 
 export function revisions(state: RunState): Note[] {
   const requests = state.requests.filter(({ kind }) => kind === "revise");

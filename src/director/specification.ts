@@ -1,10 +1,10 @@
 import { plural } from "../core/text.ts";
-import { done, isAfter, latest, openFindings, pathOf, planOf, reviewsOf } from "../run/history.ts";
+import { done, isAfter, latest, openFindings, pathOf, planning, planOf, reviewsOf } from "../run/history.ts";
 import type { Finding, RunState } from "../run/state.ts";
 import type { Note } from "../run/steps.ts";
 import { beforeFixing, findingsKey } from "./consensus.ts";
 import { ask, type Move, type Policy, run, type Stage, together } from "./move.ts";
-import { clarifications, revisions } from "./opening.ts";
+import { clarifications, revisions, unaskedQuestions } from "./opening.ts";
 
 /** The full path's spec: written, judged, cut to scope and mended. A spec that is already planned is taken as it is. */
 export const specification: Stage = (state, policy) => {
@@ -22,13 +22,14 @@ function writing(state: RunState, { config }: Policy): Move | undefined {
   const versions = done(state, "requirements");
   const used = new Set(versions.flatMap(({ step }) => step.notes.map(({ key }) => key)));
   const notes = [...clarifications(state), ...revisions(state), ...decided(state)].filter(({ key }) => !used.has(key));
-  const [first] = versions;
-  if (!first || notes.length > 0) return run({ kind: "requirements", notes });
+  // Requirements that a person wrote stand as they are, until someone asks for a change.
+  const isWritten = versions.length > 0 || latest(state, "branch")?.outcome.spec;
+  if (!isWritten || notes.length > 0) return run({ kind: "requirements", notes });
 
   const design = latest(state, "design");
   if (isAfter(design, versions.at(-1))) return undefined;
   const pause =
-    config.lifecycle.pauseAfterRequirements && !design
+    config.lifecycle.pauseAfterRequirements && !design && versions.length > 0
       ? ask(state, {
           key: `requirements:${versions.at(-1)?.id}`,
           reason: "requirements",
@@ -94,7 +95,7 @@ function decisions(state: RunState): Move | undefined {
 function decided(state: RunState): Note[] {
   return state.waits.flatMap(({ key, reason, questions = [] }) => {
     const answer = state.answers.get(key)?.text;
-    if (reason !== "decision" || !answer) return [];
+    if (!["decision", "equipment"].includes(reason) || !answer) return [];
     const asked = questions.map(({ question }, index) => `${index + 1}. ${question}`).join(" ");
     return [{ key, text: `These are settled and no longer open. Asked: ${asked} A maintainer answered: ${answer}` }];
   });
@@ -102,22 +103,25 @@ function decided(state: RunState): Note[] {
 
 /** A person's go-ahead, where one is needed. One approval covers the plan and all that it asks for. */
 export const goAhead: Stage = (state, { config }) => {
-  const design = latest(state, "design");
-  const planning = state.steps.findLast(({ outcome }) => outcome && "plan" in outcome && outcome.plan);
-  const key = `plan:${planning?.id}`;
+  const isFull = pathOf(state) === "full";
+  const design = isFull ? latest(state, "design") : undefined;
+  const key = `plan:${planning(state)?.id}`;
   if (design?.outcome.equipment) {
     if (done(state, "equip").some(({ step }) => step.proposal === design.id)) return undefined;
     const cause = design.outcome.equipment.config
       ? "This project has no test command yet, so the design proposes its stack."
       : "The design needs new dependencies.";
-    return ask(state, { key, reason: "equipment", cause }) ?? run({ kind: "equip", proposal: design.id });
+    const questions = unaskedQuestions(state);
+    return ask(state, { key, reason: "equipment", cause, questions }) ?? run({ kind: "equip", proposal: design.id });
   }
   const { author, authorCanWrite } = state.origin;
   if (!authorCanWrite) {
     const cause = `The issue was written by ${author}, who has no write access, so the spec needs a maintainer's approval.`;
     return ask(state, { key, reason: "outsider", cause });
   }
-  if (!config.lifecycle.pauseAfterPlanning) return undefined;
+  // A short path writes its requirements and its plan in one step, so either pause holds there.
+  const { pauseAfterPlanning, pauseAfterRequirements } = config.lifecycle;
+  if (!pauseAfterPlanning && (isFull || !pauseAfterRequirements)) return undefined;
   const cause = `The plan is ready: ${plural(planOf(state)?.batches.length ?? 0, "batch", "batches")}.`;
   return ask(state, { key, reason: "plan", cause });
 };

@@ -8,6 +8,7 @@ import {
   latest,
   pathOf,
   pendingRequest,
+  planning,
   planOf,
   reviewsOf,
 } from "../run/history.ts";
@@ -54,12 +55,12 @@ export const qa: Stage = (state, { config }) => {
   if (!config.lifecycle.qa) return undefined;
   const runs = done(state, "qa");
   const last = runs.at(-1);
-  if (!last || last.outcome.digest !== state.digest) return run({ kind: "qa" });
+  if (!last || last.outcome.digest !== state.digest || isAfter(planning(state), last)) return run({ kind: "qa" });
   const { failure } = last.outcome;
   if (!failure) return undefined;
 
   const key = `qa:${last.id}`;
-  const streak = runs.slice(runs.findLastIndex(({ outcome }) => !outcome.failure) + 1);
+  const streak = runs.slice(runs.findLastIndex((one) => !one.outcome.failure || isAfter(planning(state), one)) + 1);
   const recent = streak.slice(-SAME_ERROR_LIMIT);
   const repeated =
     recent.filter(({ outcome }) => outcome.failure?.signature === failure.signature).length === SAME_ERROR_LIMIT;
@@ -85,7 +86,9 @@ export const finalReview: Stage = (state, policy) => {
 
   const request = pendingRequest(state, "review")?.key;
   const last = reviews.at(-1);
-  if (!last || request) {
+  // A revised spec has criteria and holdouts against which nobody has read the whole change.
+  const lastWhole = reviews.findLast(({ step }) => step.ranges.length === 0);
+  if (!last || request || isAfter(planning(state), lastWhole)) {
     return run({
       kind: "review",
       subject: "final",

@@ -1,6 +1,8 @@
 import { sum } from "../core/lists.ts";
+import { survivingFlows } from "../spec/revision.ts";
+import type { Flow } from "../spec/types.ts";
 import type { Request, Verdict } from "./events.ts";
-import type { Critique, OutcomeOf, Plan, Requirements, Work } from "./outcomes.ts";
+import type { Critique, Equipment, OutcomeOf, Plan, Requirements, Work } from "./outcomes.ts";
 import type { Finding, RunState, Stamp, StepRecord } from "./state.ts";
 import type { Job, Path, StepKind, StepOf } from "./steps.ts";
 
@@ -59,11 +61,32 @@ export function planOf(state: RunState): Plan | undefined {
   return plans(state).at(-1);
 }
 
+/** The step that made the plan as it now stands. */
+export function planning(state: RunState): (StepRecord & { ended: Stamp }) | undefined {
+  return state.steps.findLast((record): record is Done<StepKind> =>
+    Boolean(record.outcome && "plan" in record.outcome && record.outcome.plan),
+  );
+}
+
 /** Every version of the requirements that pdlc wrote, oldest first. */
 export function requirementVersions(state: RunState): Requirements[] {
   return state.steps.flatMap(({ outcome }) =>
     outcome && "requirements" in outcome && outcome.requirements ? [outcome.requirements] : [],
   );
+}
+
+/** The requirements that the Product Skeptic cut, as they stood when it spoke. */
+export function cutRequirements(state: RunState): Requirements["requirements"] {
+  const product = latest(state, "product");
+  const judged = done(state, "requirements").findLast((version) => isAfter(product, version));
+  const cut = product?.outcome.verdict === "SCOPE" ? product.outcome.cut : [];
+  return judged?.outcome.requirements.requirements.filter(({ number }) => cut.includes(number)) ?? [];
+}
+
+/** What maintainers have approved, and code has added. */
+export function approvedEquipment(state: RunState): Equipment[] {
+  const approved = new Set(done(state, "equip").map(({ step }) => step.proposal));
+  return done(state, "design").flatMap(({ id, outcome }) => (approved.has(id) && outcome.equipment) || []);
 }
 
 export function reviewsOf(state: RunState, subject: string): Done<"review">[] {
@@ -95,6 +118,14 @@ export function landings(state: RunState): Landing[] {
       ? [{ job: build.step.job, work: build.outcome.work, range: landed, ended }]
       : [];
   });
+}
+
+/** The flows of some work, less their ties to criteria that a revision has retired since. */
+export function liveFlows(state: RunState, landed: readonly Landing[] = landings(state)): Flow[] {
+  return survivingFlows(
+    landed.flatMap(({ work }) => work.flows),
+    planOf(state)?.criteria ?? [],
+  );
 }
 
 /** The latest verdict on the head commit. */

@@ -12,7 +12,7 @@ import { defuse } from "../view/markdown.ts";
 import { actorBrief, actorModel, actorPack, batchOf, findingsOf, mergeBrief } from "./assignment.ts";
 import { Bench, PROTECTED_PATHS } from "./bench.ts";
 import { citationFault } from "./citations.ts";
-import { addedDependencies, claimFaults, flowsOf } from "./claims.ts";
+import { addedDependencies, claimFaults, flowsOf, retiresOf } from "./claims.ts";
 import type { StepContext, StepRunner } from "./context.ts";
 import { loadSpec } from "./planning.ts";
 
@@ -112,14 +112,14 @@ async function implement({ job, answers }: StepOf<"build">, context: StepContext
     if (result.blocked) return { blocked: result.blocked };
     const reopened =
       job.kind === "gate" ? spec.tasks.flatMap(({ id, done }) => (!done && result.tasks.includes(id) ? id : [])) : [];
-    const { summary, retires = [], workflowPatch } = result;
+    const { summary, workflowPatch } = result;
     return {
       tree: checked.tree,
       files: checked.files,
       summary,
       tasks: [...due, ...reopened],
       flows: flowsOf(result),
-      retires,
+      retires: await retiresOf(result, context),
       workflowPatch,
     };
   });

@@ -25,6 +25,11 @@ export function citesSame(one: Pick<Citation, "file" | "quote">, other: Pick<Cit
   return one.file === other.file && (first.includes(second) || second.includes(first));
 }
 
+/** Whether a file's text still holds a quote, wherever it has moved. */
+export function holdsQuote(text: string | undefined, quote: string): boolean {
+  return squeezed(text ?? "").includes(squeezed(quote));
+}
+
 function squeezed(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }

@@ -1,8 +1,13 @@
 import type { ActorResult } from "../agents/roles/actor.ts";
 import { unique } from "../core/lists.ts";
+import { openLocator } from "../evidence/test-files.ts";
+import { viewOfTree } from "../evidence/views.ts";
+import { classifier } from "../gate/paths.ts";
+import type { Locator } from "../gate/tests/locate.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Job } from "../run/steps.ts";
 import type { Flow, Spec } from "../spec/types.ts";
+import type { StepContext } from "./context.ts";
 
 export function flowsOf({ flows }: ActorResult): Flow[] {
   return flows.map(({ id, covers, tests, existing = false, manual }) => ({
@@ -46,6 +51,20 @@ export function claimFaults(
         .map((cited) => `The flow ${id} covers ${cited}, which is no criterion.`),
     ]),
   ].filter((fault) => fault !== false);
+}
+
+/** Only what the base has can be retired. A test that the run itself wrote, before a revision, simply goes. */
+export async function retiresOf(
+  { retires = [] }: ActorResult,
+  { repository, config, trunk, head }: StepContext,
+): Promise<NonNullable<ActorResult["retires"]>> {
+  if (retires.length === 0) return [];
+  const testsAt = async (commit: string): Promise<Locator> =>
+    openLocator(viewOfTree(repository, commit, await repository.listFiles(commit)), classifier(config), new Set());
+  const [base, own] = await Promise.all([repository.mergeBase(trunk, head).then(testsAt), testsAt(head)]);
+  const has = (locator: Locator, test: string): boolean =>
+    locator.filesNaming(test.split("::").at(-1) ?? "").length > 0;
+  return retires.filter(({ test }) => has(base, test) || !has(own, test));
 }
 
 const NPM_SECTIONS = [

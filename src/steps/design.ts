@@ -4,7 +4,7 @@ import { readTools } from "../agents/tools/index.ts";
 import { parseConfig } from "../config/schema.ts";
 import { explain } from "../core/errors.ts";
 import { groupBy } from "../core/lists.ts";
-import { done, latest } from "../run/history.ts";
+import { approvedEquipment, latest } from "../run/history.ts";
 import { specFolderOf } from "../run/names.ts";
 import type { Equipment } from "../run/outcomes.ts";
 import type { Task } from "../spec/types.ts";
@@ -105,10 +105,7 @@ function equipmentOf(
   { dependencies, project, workflowPatch }: ArchitectResult,
   { state, config }: StepContext,
 ): Equipment | undefined {
-  const approved = new Set(done(state, "equip").map(({ step }) => step.proposal));
-  const added = done(state, "design").flatMap(({ id, outcome }) =>
-    approved.has(id) && outcome.equipment ? [outcome.equipment] : [],
-  );
+  const added = approvedEquipment(state);
   const equipment = {
     dependencies: dependencies.filter(
       ({ name }) => !added.some((earlier) => earlier.dependencies.some((one) => one.name === name)),

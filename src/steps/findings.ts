@@ -3,7 +3,8 @@ import { clipMiddle } from "../core/text.ts";
 import { tryFailingTest } from "../evidence/related.ts";
 import { classifier } from "../gate/paths.ts";
 import type { CheckedFinding } from "../run/outcomes.ts";
-import { citationFault, citesSame } from "./citations.ts";
+import type { Finding } from "../run/state.ts";
+import { citationFault, citesSame, holdsQuote } from "./citations.ts";
 import type { StepContext } from "./context.ts";
 
 type Claimed = CriticResult["findings"][number];
@@ -15,25 +16,28 @@ export interface Examined {
   dropped: number;
 }
 
+/** The findings that were dismissed or overruled, and whose lines have not changed since. */
+export async function settledFindings({ state, repository, head }: StepContext): Promise<Finding[]> {
+  const settled = state.findings.filter(({ status }) => status === "dismissed" || status === "overruled");
+  const texts = await repository.readFiles(
+    head,
+    settled.map(({ file }) => file),
+  );
+  return settled.filter(({ file, quote }) => holdsQuote(texts.get(file), quote));
+}
+
 /** Compares each finding's quote with the reviewed commit, and runs the test that it brings. */
 export async function examine(claimed: readonly Claimed[], context: StepContext, mayRun: boolean): Promise<Examined> {
-  const { state, repository, head } = context;
+  const { repository, head } = context;
   const texts = await repository.readFiles(
     head,
     claimed.map(({ file }) => file),
   );
-  const dismissed = state.findings.filter(({ status }) => status === "dismissed");
+  const dismissed = (await settledFindings(context)).filter(({ status }) => status === "dismissed");
   const examined: Examined = { kept: [], complaints: [], dropped: 0 };
   for (const { test, ...finding } of claimed) {
     const mismatch = citationFault(finding, texts.get(finding.file));
-    // A dismissal holds until its lines change, and then the old quote is no longer there to cite.
-    if (
-      !mismatch &&
-      dismissed.some(
-        (old) => citesSame(old, finding) && texts.get(old.file)?.includes(old.quote.trim().split("\n")[0] ?? ""),
-      )
-    )
-      continue;
+    if (!mismatch && dismissed.some((old) => citesSame(old, finding))) continue;
     const trial =
       !mismatch && test && mayRun && finding.severity === "blocking" ? await tryTest(test, context) : undefined;
     const fault = mismatch ?? trial?.complaint;

@@ -1,6 +1,7 @@
 import { contextWriter } from "../agents/roles/writers.ts";
 import { tagged } from "../agents/roles/role.ts";
 import { readTools } from "../agents/tools/index.ts";
+import { latest } from "../run/history.ts";
 import { CONTEXT_PATH, recordPathsOf } from "../run/names.ts";
 import type { OutcomeOf } from "../run/outcomes.ts";
 import { readContext, renderContext } from "../spec/product-context.ts";
@@ -60,7 +61,7 @@ async function existingSpec(context: StepContext): Promise<OutcomeOf<"branch">["
 /** P0: drafts the product context from the code, or revises the draft with a maintainer's answers. */
 export const draftContext: StepRunner<"context"> = async ({ answer }, context) => {
   const { state, repository, head, clock, workshop } = context;
-  const asked = state.waits.findLast(({ reason }) => reason === "context")?.questions ?? [];
+  const asked = latest(state, "context")?.outcome.questions ?? [];
   const pack = await Promise.all([
     instructions(context),
     layout(context),

@@ -64,6 +64,7 @@ export const judgeProduct: StepRunner<"product"> = async (_step, context) => {
     tools: [],
     async check({ verdict, cut }) {
       if (verdict !== "SCOPE") return undefined;
+      if (numbers.length === 0) return "A maintainer wrote these requirements, so none is cut. Say APPROVE or KILL.";
       if (cut.length === 0 || cut.some((number) => !numbers.includes(number)))
         return `SCOPE must name some of the requirements ${numbers.join(", ")}.`;
       return numbers.every((number) => cut.includes(number))

@@ -3,25 +3,29 @@ import { tagged } from "../agents/roles/role.ts";
 import { unique } from "../core/lists.ts";
 import { classifier } from "../gate/paths.ts";
 import { placeOf } from "../gate/reading.ts";
-import { isAfter, type Landing, landings, latest, pathOf, planOf, reviewsOf } from "../run/history.ts";
+import { isAfter, type Landing, landings, latest, liveFlows, pathOf, planOf, reviewsOf } from "../run/history.ts";
 import type { RunState } from "../run/state.ts";
 import type { CriticRole, StepOf } from "../run/steps.ts";
 import { describeFinding } from "./assignment.ts";
 import type { StepContext } from "./context.ts";
+import { settledFindings } from "./findings.ts";
 
 const QUESTION_LIMIT = 40;
 
 /** The work that no review of this subject has read yet. */
 function unread(state: RunState, { subject, ranges }: StepOf<"review">): Landing[] {
   const last = reviewsOf(state, subject).at(-1);
-  if (ranges.length === 0) return pathOf(state) === "full" ? [] : landings(state);
+  // On the full path, batches have had reviews of their own.
+  if (ranges.length === 0)
+    return landings(state).filter(({ job }) => pathOf(state) !== "full" || job.subject === subject);
   return landings(state).filter(
     (landing) => (subject === "final" || landing.job.subject === subject) && isAfter(landing, last),
   );
 }
 
 /** What the critics of one review are all told about its scope. */
-export function scopeText({ state, config }: StepContext, step: StepOf<"review">): string {
+export async function scopeText(context: StepContext, step: StepOf<"review">): Promise<string> {
+  const { state, config } = context;
   const { subject, ranges, recheck } = step;
   if (subject === "spec") return "The spec above is under review.";
   const batch = planOf(state)?.batches.find(({ id }) => id === subject);
@@ -31,7 +35,7 @@ export function scopeText({ state, config }: StepContext, step: StepOf<"review">
       ? work.files.filter((file) => !job.files.includes(file) && !paths.isTest(file))
       : [],
   );
-  const dismissed = state.findings.filter(({ status }) => status === "dismissed" || status === "overruled");
+  const dismissed = await settledFindings(context);
   const survivors = ranges.length > 0 ? (state.verdicts.at(-1)?.report?.survivors ?? []) : [];
   return [
     batch && `This is batch ${subject}, which builds task ${batch.tasks.join(", ")}. Other tasks are not its concern.`,
@@ -67,14 +71,15 @@ export async function skepticQuestions(context: StepContext, step: StepOf<"revie
     isWhole && config.lifecycle.holdouts && pathOf(state) === "full"
       ? (latest(state, "requirements")?.outcome.holdouts ?? [])
       : [];
-  const flows = works.flatMap((work) => work.flows);
+  const orCut = latest(state, "cut") ? ", or was it cut from the scope" : "";
+  const flows = liveFlows(state, unread(state, step));
   const flowQuestions = flows.map(({ id, covers, tests, manual }) =>
     manual
       ? `Is it true that no test could check ${covers.join(", ")}? (${manual})`
       : `Do the tests of the flow ${id} (${tests.join("; ")}) really check ${covers.join(", ")}?`,
   );
   return [
-    ...holdouts.map((scenario) => `Try this scenario, which the builders never saw. Does it hold? ${scenario}`),
+    ...holdouts.map((scenario) => `Try this scenario, which the builders never saw. Does it hold${orCut}? ${scenario}`),
     ...works.flatMap(({ retires }) =>
       retires.map(({ test, reason }) => `Is this reason for retiring the test "${test}" true? ${reason}`),
     ),

@@ -30,8 +30,9 @@ export const review: StepRunner<"review"> = async (step, context) => {
   const { state, repository, trunk, head } = context;
   const isSpec = step.subject === "spec";
   const whole = { from: await repository.mergeBase(trunk, head), to: head };
-  const [parts, questions, isInDiff, ...shared] = await Promise.all([
+  const [parts, scope, questions, isInDiff, ...shared] = await Promise.all([
     isSpec ? [undefined] : changes(step, whole, context),
+    scopeText(context, step),
     skepticQuestions(context, step),
     hunkTest(repository, whole),
     instructions(context),
@@ -44,11 +45,7 @@ export const review: StepRunner<"review"> = async (step, context) => {
   const heard: Critique[] = [];
   for (const [index, part] of parts.entries()) {
     const name = parts.length > 1 ? `part ${index + 1} of ${parts.length}; others read the rest` : undefined;
-    const pack = [
-      ...shared.flat(),
-      ...(part === undefined ? [] : [tagged("diff", part, name)]),
-      scopeText(context, step),
-    ];
+    const pack = [...shared.flat(), ...(part === undefined ? [] : [tagged("diff", part, name)]), scope];
     heard.push(...(await hearAll({ step, context, pack, questions: index === 0 ? questions : [], isInDiff })));
   }
   const critiques = [...groupBy(heard, ({ role }) => role)].map(([role, own]) => combined(role, own));

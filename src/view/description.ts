@@ -1,6 +1,17 @@
 import { unique } from "../core/lists.ts";
-import { landings, latest, pathOf, planOf, requirementVersions, verdictOf } from "../run/history.ts";
-import { branchOf } from "../run/names.ts";
+import {
+  approvedEquipment,
+  cutRequirements,
+  isAfter,
+  landings,
+  latest,
+  liveFlows,
+  pathOf,
+  planOf,
+  requirementVersions,
+  verdictOf,
+} from "../run/history.ts";
+import { branchOf, CONTEXT_PATH } from "../run/names.ts";
 import type { RunState } from "../run/state.ts";
 import { encodePath, permalink, type Setting } from "./links.ts";
 import { blocks, bullets, code, inline, section } from "./markdown.ts";
@@ -27,6 +38,9 @@ export function description(state: RunState, setting: Setting): string {
         "Acceptance criteria",
         bullets(plan?.criteria.map(({ id, text }) => `**${inline(id)}** ${inline(text)}`) ?? []),
       ),
+    // The introduction was written before the cut, and may still promise what is gone.
+    isAfter(latest(state, "cut"), latest(state, "requirements")) &&
+      section("Cut from the scope", bullets(cutRequirements(state).map(({ title }) => inline(title)))),
     state.finished ? result(state, setting) : "_pdlc is working on this. Its status comment says where it is._",
     path && `<sub>${PATH_NAMES[path]}${why ? `: ${why}` : "."} ${spec ?? ""}</sub>`,
   );
@@ -34,9 +48,14 @@ export function description(state: RunState, setting: Setting): string {
 
 function result(state: RunState, setting: Setting): string {
   const landed = landings(state);
-  const told = landed.filter(({ job }) => !["findings", "qa", "gate", "sync"].includes(job.kind));
+  const told = landed.filter(
+    ({ job, range }) => range.from !== range.to && !["findings", "qa", "gate", "sync"].includes(job.kind),
+  );
+  const added = approvedEquipment(state).flatMap(({ dependencies }) =>
+    dependencies.map(({ name, reason }) => `New dependency ${code(name)}: ${inline(reason)}`),
+  );
   return blocks(
-    section("What changed", bullets(told.map(({ work }) => inline(work.summary)))),
+    section("What changed", bullets([...told.map(({ work }) => inline(work.summary)), ...added])),
     section("Where to look first", bullets(firstLooks(state, setting), FIRST_LOOKS)),
     section(
       "What is unproven",
@@ -68,15 +87,19 @@ function firstLooks(state: RunState, setting: Setting): string[] {
 
 function unproven(state: RunState, setting: Setting): string[] {
   const works = landings(state).map(({ work }) => work);
+  const path = pathOf(state);
   const report = verdictOf(state)?.report;
   const at = ({ file, line }: { file?: string; line?: number }): string =>
     file ? `${permalink(setting, state.head ?? "", { file, line })} ` : "";
   return [
-    ...works.flatMap(({ flows }) =>
-      flows.flatMap(({ covers, manual }) =>
-        manual ? `Only a person can judge ${inline(covers.join(", "))}: ${inline(manual)}` : [],
-      ),
+    ...liveFlows(state).flatMap(({ covers, manual }) =>
+      manual ? `Only a person can judge ${inline(covers.join(", "))}: ${inline(manual)}` : [],
     ),
+    ...(path === "fix" && latest(state, "context")
+      ? [
+          `${at({ file: CONTEXT_PATH })}is pdlc's draft, which nobody has checked. Later features are judged against it.`,
+        ]
+      : []),
     ...works.flatMap(({ retires }) =>
       retires.map(({ test, file, flow, reason }) => `Retired ${code(test ?? file ?? flow ?? "")}: ${inline(reason)}`),
     ),
@@ -86,7 +109,7 @@ function unproven(state: RunState, setting: Setting): string[] {
     ...(report?.uncovered.map((problem) => `No test runs ${at(problem)}`) ?? []),
     ...(report?.survivors.map((problem) => `No test noticed a planted fault: ${at(problem)}${inline(problem.text)}`) ??
       []),
-    ...(works.some(({ workflowPatch }) => workflowPatch)
+    ...([...works, ...approvedEquipment(state)].some(({ workflowPatch }) => workflowPatch)
       ? ["A workflow patch in the comments is for a person to apply."]
       : []),
   ];

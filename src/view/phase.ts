@@ -125,12 +125,14 @@ export function activity(state: RunState, step: Step): string {
   }
 }
 
-export type BatchStatus = "waiting" | "building" | "in review" | "fixing" | "done";
+export type BatchStatus = "waiting" | "blocked" | "building" | "in review" | "fixing" | "done";
 
 export function batchStatus(state: RunState, id: string): BatchStatus {
   const steps = running(state).map(({ step }) => step);
   if (!landings(state).some(({ job }) => job.key === id)) {
-    return state.steps.some(({ step }) => step.kind === "build" && step.job.key === id) ? "building" : "waiting";
+    const last = state.steps.findLast(({ step }) => step.kind === "build" && step.job.key === id);
+    if (last?.outcome?.kind === "build" && !last.outcome.work) return "blocked";
+    return last ? "building" : "waiting";
   }
   if (steps.some((step) => step.kind === "review" && step.subject === id)) return "in review";
   return reviewsOf(state, id).length > 0 && openFindings(state, id).length > 0 ? "fixing" : "done";

@@ -1,16 +1,27 @@
 import type { Config } from "../config/schema.ts";
 import { shortSha } from "../core/format.ts";
 import { clipMiddle, digest, plural } from "../core/text.ts";
-import { type Done, done, landings, latest, pullOf } from "../run/history.ts";
+import {
+  cutRequirements,
+  type Done,
+  done,
+  type Landing,
+  landings,
+  latest,
+  pullOf,
+  requirementVersions,
+} from "../run/history.ts";
 import { specFolderOf } from "../run/names.ts";
-import type { OutcomeOf } from "../run/outcomes.ts";
+import type { OutcomeOf, Requirements, Work } from "../run/outcomes.ts";
 import type { RunState, StepRecord } from "../run/state.ts";
+import type { Job } from "../run/steps.ts";
+import type { Criterion } from "../spec/types.ts";
 import { renderRequirements } from "../spec/write.ts";
 import { description } from "./description.ts";
 import { permalink, type Setting } from "./links.ts";
 import { blocks, bullets, code, defuse, details, fenced, inline, section } from "./markdown.ts";
 import { prose } from "./prose.ts";
-import { patchNotice, readyNotice, waitNotice } from "./notices.ts";
+import { patchNotice, readyNotice, revisionNotice, waitNotice } from "./notices.ts";
 import { retrospective } from "./records.ts";
 import { type Review, reviews } from "./reviews.ts";
 import { statusComment, statusSummary, verdictComment } from "./status.ts";
@@ -58,7 +69,7 @@ export function publication(state: RunState, config: Config, setting: Setting): 
     say(seq, `reply-${id}`, replyTo(name, reply, state, config), { thread });
   }
   const { waiting } = state;
-  if (waiting) say(waiting.seq, `wait-${waiting.seq}`, () => waitNotice(state, waiting, setting));
+  if (waiting) say(waiting.seq, `wait-${waiting.seq}`, () => waitNotice(state, waiting, config, setting));
   const ready = isOwn && readyNotice(state, setting);
   if (ready) say(state.last.seq, `ready-${state.digest}`, () => ready);
   const ends = new Map(state.steps.map(({ id, ended }) => [id, ended?.seq ?? 0]));
@@ -67,11 +78,11 @@ export function publication(state: RunState, config: Config, setting: Setting): 
   return {
     posts: timed.sort((one, other) => one.seq - other.seq).map(({ post }) => post),
     description: isOwn && pull ? description(state, setting) : undefined,
-    replies: landings(state).flatMap(({ job, range }) =>
+    replies: landings(state).flatMap(({ job, work, range }) =>
       (state.requests.find(({ key }) => key === job.key)?.threads ?? []).map((to) => ({
         key: `answer-${to}`,
         to,
-        body: `${range.from === range.to ? "Nothing was changed" : `Worked on in ${shortSha(range.to)}`}. pdlc's comment on the pull request says more.`,
+        body: outcomeText(job, work, range, 400),
       })),
     ),
     resolved: state.findings
@@ -101,8 +112,18 @@ function reportsOf(state: RunState, { step, outcome }: StepRecord, setting: Sett
       details(text.length > DOCUMENT_LIMIT ? "Read the first part here" : "Read here", prose(text, DOCUMENT_LIMIT)),
     );
   switch (outcome?.kind) {
+    case "triage": {
+      const revision = outcome.requirements && revisionOf(state, outcome.requirements);
+      return revision ? { revision } : {};
+    }
     case "requirements":
-      return { requirements: () => document("requirements", renderRequirements(outcome.requirements)) };
+      return {
+        requirements: () =>
+          blocks(
+            revisionOf(state, outcome.requirements)?.(),
+            document("requirements", renderRequirements(outcome.requirements)),
+          ),
+      };
     case "design":
       return { design: () => blocks(document("design", outcome.design), document("tasks", outcome.tasks)) };
     case "product":
@@ -110,7 +131,9 @@ function reportsOf(state: RunState, { step, outcome }: StepRecord, setting: Sett
       return {
         scope: () =>
           blocks(
-            `**The Product Skeptic says SCOPE,** and cuts ${plural(outcome.cut.length, "requirement")}: ${outcome.cut.join(", ")}.`,
+            `**The Product Skeptic says SCOPE,** and cuts ${cutRequirements(state)
+              .map(({ number, title }) => `requirement ${number} (${inline(title)})`)
+              .join(", ")}.`,
             prose(outcome.reason),
             "`/pdlc revise <text>` puts back what you want.",
           ),
@@ -139,20 +162,29 @@ function reportsOf(state: RunState, { step, outcome }: StepRecord, setting: Sett
   }
 }
 
-function landingReports(
-  build: Done<"build"> | undefined,
-  { from, to }: { from: string; to: string },
-): Record<string, () => string> {
+function revisionOf(state: RunState, version: Requirements): (() => string) | undefined {
+  const versions = requirementVersions(state);
+  const before = versions[versions.indexOf(version) - 1];
+  const criteriaOf = ({ requirements }: Requirements): Criterion[] => requirements.flatMap(({ criteria }) => criteria);
+  return before && (() => revisionNotice(criteriaOf(before), criteriaOf(version)));
+}
+
+function landingReports(build: Done<"build"> | undefined, range: Landing["range"]): Record<string, () => string> {
   const work = build?.outcome.work;
   if (!build || !work) return {};
   const { workflowPatch, demo } = work;
   const wasAskedFor = ["feedback", "docs", "demo", "sync"].includes(build.step.job.kind);
   const answer = (): string =>
     blocks(
-      `**${from === to ? "Nothing was changed." : `Done in ${shortSha(to)}.`}** ${inline(work.summary, 2000)}`,
+      outcomeText(build.step.job, work, range, 2000),
       demo && blocks(`pdlc ran ${code(demo.command)}, which printed:`, fenced(demo.output)),
     );
   return { ...(wasAskedFor && { answer }), ...(workflowPatch && { patch: () => patchNotice(workflowPatch) }) };
+}
+
+function outcomeText({ key }: Job, { summary }: Work, { from, to }: Landing["range"], limit: number): string {
+  const what = key.startsWith("ci:") ? "Mended the repository's CI" : "Done";
+  return `**${from === to ? "Nothing was changed." : `${what} in ${shortSha(to)}.`}** ${inline(summary, limit)}`;
 }
 
 function acceptance({ commit, passed, faults, manual, refusal }: OutcomeOf<"accept">): string {

@@ -2,8 +2,18 @@ import type { Config } from "../config/schema.ts";
 import { duration, shortSha, usd } from "../core/format.ts";
 import { clip, plural } from "../core/text.ts";
 import { estimateUsd } from "../run/estimate.ts";
-import { contextOf, isGreen, landings, latest, pathOf, planOf, spentUsd, verdictOf } from "../run/history.ts";
-import { CONTEXT_PATH } from "../run/names.ts";
+import {
+  contextOf,
+  isAfter,
+  isGreen,
+  landings,
+  latest,
+  pathOf,
+  planning,
+  planOf,
+  spentUsd,
+  verdictOf,
+} from "../run/history.ts";
 import type { RunState } from "../run/state.ts";
 import type { Path } from "../run/steps.ts";
 import { checksTable, gateProblems, gateReport, proofTable } from "./gate.ts";
@@ -17,20 +27,22 @@ const GRAPH_LIMIT = 40;
 /** The phase, the next step and the figures: all that a phone's first screen holds. */
 export function statusSummary(state: RunState, config: Config): string {
   const { title, next } = phaseOf(state);
+  return blocks(`### pdlc: ${title}`, `**Next:** ${next ?? "nothing for you to do."}`, figures(state, config));
+}
+
+/** The path, the time and the money. The estimate stands from planning until the plan's first work is in. */
+export function figures(state: RunState, config: Config): string {
   const path = pathOf(state);
   const plan = planOf(state);
-  const estimate = plan && path && landings(state).length === 0 ? estimateUsd(plan, path, config) : undefined;
-  const figures = [
+  const isAhead = plan && plan.batches.length > 0 && !isAfter(landings(state).at(-1), planning(state));
+  const estimate = isAhead && path ? estimateUsd(plan, path, config) : undefined;
+  const parts = [
     path && PATH_NAMES[path],
     duration(state.last.at - state.startedAt),
     `${usd(spentUsd(state))} of ${usd(state.budgetUsd ?? config.limits.budgetUsd)}`,
     estimate && `estimate for the rest: ${usd(estimate.low)} to ${usd(estimate.high)}`,
   ];
-  return blocks(
-    `### pdlc: ${title}`,
-    `**Next:** ${next ?? "nothing for you to do."}`,
-    figures.filter(Boolean).join(" · "),
-  );
+  return parts.filter(Boolean).join(" · ");
 }
 
 export function statusComment(state: RunState, config: Config, setting: Setting): string {
@@ -64,16 +76,22 @@ export function verdictComment(state: RunState, setting: Setting): string | unde
 
 function notes(state: RunState): string[] {
   const staleDays = contextOf(state)?.staleDays;
-  const ci = state.ci?.head === state.head ? state.ci?.state : undefined;
   return [
     staleDays !== undefined &&
-      `${code(CONTEXT_PATH)} was last reviewed ${plural(staleDays, "day")} ago, which is stale for its tier.`,
-    ci === "needs-approval" &&
-      "The repository's own CI waits for a maintainer to approve its run on this pull request.",
-    ci === "none" &&
-      "No CI of the repository's own has started on this commit. If it should have, close and reopen the pull request.",
+      `The product context was last reviewed ${plural(staleDays, "day")} ago, which is stale for its tier.`,
+    ciNote(state),
     ...(latest(state, "branch")?.outcome.notes.map((note) => inline(note)) ?? []),
-  ].filter((note) => note !== false);
+  ].filter((note) => typeof note === "string");
+}
+
+const CI_NOTES: Partial<Record<NonNullable<RunState["ci"]>["state"], string>> = {
+  "needs-approval": "The repository's own CI waits for a maintainer to approve its run on this pull request.",
+  none: "No CI of the repository's own has started on this commit. If it should have, close and reopen the pull request.",
+  failed: "The repository's own CI fails on this commit.",
+};
+
+export function ciNote({ ci, head }: RunState): string | undefined {
+  return ci && ci.head === head ? CI_NOTES[ci.state] : undefined;
 }
 
 /** Top to bottom, which suits a narrow screen. */

@@ -109,6 +109,11 @@ export async function openWorld({ script: lines = {}, files = {}, latencyMs, ...
     /** The first request of each conversation that a role had; with no role, of every agent run. */
     asked: (role?: Role): Asked[] =>
       claude.requests.filter((request) => request.turn === 0 && (!role || roleOf(request) === role)),
+    /** What a role was told after each of its turns. */
+    sentBack: (role: Role): string[] =>
+      claude.requests.flatMap((request) =>
+        request.turn > 0 && roleOf(request) === role ? request.results.map(({ text }) => text).join("\n") : [],
+      ),
     events: async (run = 1): Promise<any[]> =>
       ((await github.readFile(`refs/pdlc/runs/${run}`, "log.jsonl")) ?? "")
         .trim()
