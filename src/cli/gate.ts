@@ -64,11 +64,7 @@ async function judgeCheckout(
     if (!config.commands.setup) borrowed = await dependencyFolders(checkout);
     if (borrowed.length > 0)
       notes.push(`There is no \`setup\` command, so the checkout's ${borrowed.join(", ")} stood in.`);
-    const paths = [
-      ...config.sandbox.paths,
-      path.join(checkout.commonDir, "objects"),
-      ...borrowed.map((folder) => path.join(top, folder)),
-    ];
+    const paths = [...config.sandbox.paths, ...borrowed.map((folder) => path.join(top, folder))];
     return withBorrowedPython(await bestRunner({ ...config.sandbox, paths }, notes), top, borrowed);
   };
   return judge({

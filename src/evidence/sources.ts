@@ -10,7 +10,7 @@ import type { Change } from "./change.ts";
 import { referrers } from "./views.ts";
 
 /** A source file that holds tests on either side of the change. */
-export interface InlineTests {
+interface InlineTests {
   path: string;
   base: Halves | undefined;
   head: Halves | undefined;

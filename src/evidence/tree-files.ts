@@ -8,7 +8,7 @@ import { LIMITS } from "../core/limits.ts";
 const NEVER_SEARCHED = new Set([".git", "node_modules", ".venv", "venv"]);
 
 /** A regular file of the tree at `root`, reached through no link. Commands wrote the tree, so a link may lead anywhere. */
-export async function statInside(root: string, file: string): Promise<BigIntStats | undefined> {
+async function statInside(root: string, file: string): Promise<BigIntStats | undefined> {
   try {
     const [top, real] = await Promise.all([realpath(root), realpath(path.join(root, file))]);
     if (real !== path.join(top, file) || !real.startsWith(top + path.sep)) return undefined;

@@ -1,4 +1,4 @@
-export interface AddedLine {
+interface AddedLine {
   line: number;
   text: string;
 }

@@ -16,7 +16,7 @@ export interface Registry {
  * A `fresh` flow claims something that the base did not, and must be proven. A `touched` one is an old claim with
  * other tests or reworded criteria: it may count as proof, and need not. A `kept` one was proven when it was merged.
  */
-export type Standing = "fresh" | "touched" | "kept";
+type Standing = "fresh" | "touched" | "kept";
 
 export interface ClaimedFlow extends Flow {
   standing: Standing;

@@ -5,7 +5,7 @@ import type { Config } from "../config/schema.ts";
  * What a file is, by its path alone. `support` is what tests use: helpers, fixtures and snapshots.
  * `script` is code beside the product, tool configuration included, which becomes source if source imports it.
  */
-export type Role = "test" | "support" | "source" | "script" | "generated" | "manifest" | "other";
+type Role = "test" | "support" | "source" | "script" | "generated" | "manifest" | "other";
 
 export interface Classifier {
   roleOf: (path: string) => Role;

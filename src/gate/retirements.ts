@@ -39,7 +39,7 @@ export function splitRetirements(
 }
 
 /** Whether an entry names a flow, by its id alone or after its file's name: `checkout/totals`. */
-export function namesFlow(entry: Retirement, flow: Listed<Flow>): boolean {
+function namesFlow(entry: Retirement, flow: Listed<Flow>): boolean {
   const [, name, id] = /^(.+?)(?:\/|::)(.+)$/.exec(entry.flow ?? "") ?? [];
   return entry.flow === flow.id || (name !== undefined && id === flow.id && flowsPath(name) === flow.listedIn);
 }
