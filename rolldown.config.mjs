@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { defineConfig } from "rolldown";
+import { licences } from "./scripts/licences.mjs";
 
 // Prompts and templates stay readable files, and are imported as text with the suffix that Vite uses.
 const rawText = {
@@ -34,7 +35,7 @@ export default defineConfig({
   platform: "node",
   // web-tree-sitter holds an eval for C code that embeds JavaScript, which no grammar does.
   checks: { eval: false },
-  plugins: [rawText, wasmFiles],
+  plugins: [rawText, wasmFiles, licences],
   output: {
     dir: process.env.PDLC_DIST ?? "dist",
     cleanDir: true,

@@ -20,6 +20,8 @@ git switch --quiet --detach
 git grep -lz your-org/pdlc -- src README.md docs |
   xargs -0 sed -i -E "s#your-org/pdlc@v[0-9]+#your-org/pdlc@${version%%.*}#g; s#your-org/pdlc#$repository#g"
 PDLC_DIST=dist npm run --silent bundle
+# The bundle is committed, so an install from the tag has nothing to build.
+npm pkg delete scripts.prepare
 git add --force dist
 git -c user.name=pdlc -c user.email=pdlc@users.noreply.invalid commit --quiet --all --message "Release $version"
 git tag "$version"

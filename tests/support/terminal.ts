@@ -12,7 +12,7 @@ import { SHOP } from "./shop.ts";
 export const KEY = "sk-ant-dummy-0123456789";
 export const CLI = join(process.env.PDLC_DIST ?? fileURLToPath(new URL("../../dist", import.meta.url)), "cli.js");
 
-export async function openTerminal(lines: Script = {}, files: Files = {}) {
+export async function openTerminal(lines: Script = {}, files: Files = {}, program = [process.execPath, CLI]) {
   const script = { ...lines };
   const claude = await startClaude({ apiKey: KEY, answer: play(script) });
   onTestFinished(() => claude.close());
@@ -21,7 +21,7 @@ export async function openTerminal(lines: Script = {}, files: Files = {}) {
   const env = cleanEnv({ USER: "maya", ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: claude.url });
 
   const start = (args: string[], options: { cwd?: string; env?: Record<string, string> } = {}) => {
-    const child = spawn(process.execPath, [CLI, ...args], {
+    const child = spawn(program[0]!, [...program.slice(1), ...args], {
       cwd: options.cwd ?? project.dir,
       env: { ...env, ...options.env },
       stdio: ["ignore", "pipe", "pipe"],
