@@ -13,7 +13,7 @@ const OPERATIONS = {
   checks: "create update list-for-ref",
   git: "list-matching-refs create-commit",
   issues: `get create update list-for-repo list-events list-comments get-comment create-comment update-comment
-    list-sub-issues add-sub-issue list-dependencies-blocked-by add-blocked-by-dependency`,
+    list-sub-issues add-sub-issue list-dependencies-blocked-by list-dependencies-blocking add-blocked-by-dependency`,
   pulls: `create get list update create-review list-reviews list-review-comments list-comments-for-review
     create-reply-for-review-comment`,
   reactions: "create-for-issue create-for-issue-comment",

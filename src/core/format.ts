@@ -12,3 +12,8 @@ export function duration(ms: number): string {
 export function shortSha(commit: string): string {
   return commit.slice(0, 7);
 }
+
+/** `#1, #2 and #3`, which GitHub links. */
+export function issueList(numbers: readonly number[]): string {
+  return new Intl.ListFormat("en-GB").format(numbers.map((number) => `#${number}`));
+}

@@ -20,6 +20,9 @@ export function allowanceFor(step: Step): number {
     case "integrate":
     case "qa":
     case "accept":
+    case "delegate":
+    case "stack":
+    case "retarget":
       return 0;
     case "retro":
       return step.reflect ? ALLOWANCE_USD : 0;

@@ -1,5 +1,6 @@
 import type { RunEvent, Wait } from "../run/events.ts";
 import { pendingRequest, running } from "../run/history.ts";
+import { foundationOf } from "../run/stack.ts";
 import type { RunState } from "../run/state.ts";
 import { keyOf, type Step } from "../run/steps.ts";
 import { allowanceFor, availableUsd, LEAST_USD, outOfMoney } from "./budget.ts";
@@ -9,16 +10,21 @@ import { awaitingIntegration, nextIntegration } from "./jobs.ts";
 import { HOLD, type Move, type Policy, run, type Stage } from "./move.ts";
 import { opening, productContext, triage } from "./opening.ts";
 import { goAhead, specification } from "./specification.ts";
+import { splitProposal, splitting } from "./splitting.ts";
+import { stacking } from "./stacking.ts";
 import { finalReview, panel, panelRounds, qa, requestedWork, retrospective } from "./validation.ts";
 
 const ATTEMPTS = 3;
 
 /** In order. The first stage that is not complete says what happens next. */
 const LIFECYCLE: Stage[] = [
+  stacking,
   opening,
   triage,
   productContext,
+  splitting,
   specification,
+  splitProposal,
   goAhead,
   building,
   requestedWork,
@@ -86,6 +92,8 @@ function nextMove(state: RunState, policy: Policy): Move | undefined {
 
 function finish(state: RunState): RunEvent[] {
   const { head = "", digest = "" } = state;
+  // A stacked pull request is judged once it is on the trunk.
+  if (foundationOf(state)) return state.finished ? [] : [{ type: "run.finished", digest }];
   if (!state.finished)
     return [
       { type: "run.finished", digest },

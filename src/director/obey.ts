@@ -1,10 +1,12 @@
-import { shortSha, usd } from "../core/format.ts";
+import { issueList, shortSha, usd } from "../core/format.ts";
 import { clip, plural } from "../core/text.ts";
 import type { Command, CommandName } from "../run/commands.ts";
 import type { Request, RunEvent, Wait } from "../run/events.ts";
 import { latest, openFindings } from "../run/history.ts";
+import { partsOf } from "../run/stack.ts";
 import type { RunState, Stamp } from "../run/state.ts";
 import { pathSchema } from "../run/steps.ts";
+import { canSplit } from "./splitting.ts";
 
 /** A command's effect. A reply is pdlc's own Markdown and never holds the command's text. */
 interface Effect {
@@ -45,6 +47,9 @@ function refusal(state: RunState, name: CommandName): Effect | undefined {
       reply: `pdlc changes nothing in a pull request that it did not open, so \`/pdlc ${name}\` does not apply. Try \`/pdlc review\` or \`/pdlc gate\`.`,
     };
   }
+  const parts = partsOf(state).map(({ number }) => number);
+  if (parts.length > 0 && name !== "status")
+    return { reply: `This issue was split, so give that command on its parts: ${issueList(parts)}.` };
   if (state.pullState === "open" || AFTER_CLOSING.includes(name)) return undefined;
   const next =
     state.pullState === "closed" ? "Reopen it to go on." : "Open a new issue with the `pdlc` label for more work.";
@@ -73,8 +78,8 @@ const resume: Handler = (state, command) => {
   const { waiting } = state;
   if (!waiting) return { reply: "Nothing is stopped, so there is nothing to resume." };
   if (TAKES_RETRY.includes(waiting.reason)) return answered(waiting, command);
-  // These three are looked at again by themselves, and speak again if they still hold.
-  if (["setup", "budget", "monthly-cap"].includes(waiting.reason)) return {};
+  // These are looked at again by themselves, and speak again if they still hold.
+  if (["setup", "budget", "monthly-cap", "prerequisite", "orphaned"].includes(waiting.reason)) return {};
   return {
     reply: "The run waits for a decision, which `/pdlc resume` does not give. The status comment says what it needs.",
   };
@@ -149,6 +154,10 @@ const HANDLERS: Record<CommandName, Handler> = {
   docs: (_state, command) => requested("docs", command),
   demo: (_state, command) => requested("demo", command),
   sync: (_state, command) => requested("sync", command),
+  split: (state, command) =>
+    canSplit(state)
+      ? requested("split", command)
+      : { reply: "It is too late to split, since building has begun. `/pdlc revise <text>` can take work out." },
   accept: (state, command) =>
     state.pullState === "merged"
       ? requested("accept", command)

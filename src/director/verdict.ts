@@ -1,5 +1,6 @@
 import type { GateReport } from "../gate/report.ts";
 import { gateLine } from "../gate/reading.ts";
+import { foundationOf } from "../run/stack.ts";
 import type { RunState } from "../run/state.ts";
 
 export interface Result {
@@ -31,7 +32,7 @@ const WORST_FIRST: Result["state"][] = ["error", "failure", "pending", "success"
 export function resultFor({ pull, isStacked, run, judgement }: Case): Result {
   if (pull.isOwn && run?.origin.kind !== "issue")
     return { state: "error", description: "This pdlc/ branch has no run log. Use a branch of another name" };
-  if (isStacked)
+  if (isStacked || (run && foundationOf(run)))
     return { state: "pending", description: "Stacked on another pull request: it is judged once it is retargeted" };
   const override = pull.isOwn ? undefined : run?.overrides.findLast(({ head }) => head === pull.head);
   if (override) return { state: "success", description: `Overridden by ${override.by}: ${override.reason}` };

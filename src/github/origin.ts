@@ -56,7 +56,7 @@ export async function findOrigin(github: GitHub, number: number, access: AccessL
     if (name && name !== "help" && name !== "unknown" && (await access(comment.author)) !== "none")
       commands.push({ ...comment, name });
   }
-  const start = commands.find(({ name }) => name === "start");
+  const start = commands.find(({ name }) => name === "start" || name === "split");
   const triggers = [
     await labelling(github, issue, access),
     start && { startedBy: start.author ?? "", since: start.at },

@@ -1,5 +1,5 @@
 import { messageOf, PdlcError } from "../core/errors.ts";
-import { runOfBranch } from "../run/identity.ts";
+import { isUnmergedWork, runOfBranch } from "../run/identity.ts";
 import { type GitHub, statusOf } from "./client.ts";
 
 export interface Pull {
@@ -110,6 +110,11 @@ export async function markReady({ octokit }: GitHub, { nodeId }: Pull): Promise<
   );
 }
 
+/** Whether a base is work that has not merged yet, given the open pull requests. */
+export function isStackedOn({ defaultBranch }: GitHub, base: string, pulls: readonly Pull[]): boolean {
+  return base !== defaultBranch && (isUnmergedWork(base) || pulls.some(({ branch, fork }) => !fork && branch === base));
+}
+
 /** A pull request that a commit is judged for. */
 export interface Candidate {
   pull: Pull;
@@ -122,9 +127,7 @@ export interface Candidate {
 /** The open pull requests on a commit; or, for a merge queue's commit, its entry and then those ahead of it. */
 export async function candidatesOn(github: GitHub, commit: string): Promise<Candidate[]> {
   const pulls = await openPulls(github);
-  const isStacked = ({ base }: Pull): boolean =>
-    base !== github.defaultBranch &&
-    (runOfBranch(base) !== undefined || pulls.some(({ branch, fork }) => !fork && branch === base));
+  const isStacked = ({ base }: Pull): boolean => isStackedOn(github, base, pulls);
   const direct = pulls.filter(({ head }) => head === commit).map((pull) => ({ pull, isStacked: isStacked(pull) }));
   if (direct.length > 0) return direct;
 

@@ -11,6 +11,7 @@ import {
 import { accessLookup, accessOf } from "./authority.ts";
 import type { GitHub } from "./client.ts";
 import { ensureComment, postComment } from "./comments.ts";
+import { linked } from "./issue-links.ts";
 import { dispatch, gateStateOf, isOwnWorkflow, recentRuns, setGate } from "./jobs.ts";
 import { labelling } from "./origin.ts";
 import { getPull, openPulls, type Pull } from "./pulls.ts";
@@ -46,6 +47,7 @@ export async function wake(github: GitHub, event: string, payload: Payload): Pro
 }
 
 async function onIssue(github: GitHub, { action, issue, label, sender }: Payload): Promise<string> {
+  if (issue && (action === "closed" || action === "reopened")) return onPrerequisite(github, issue.number);
   const labels = action === "labeled" ? [label] : action === "opened" ? (issue?.labels ?? []) : [];
   if (!issue || !labels.some((one) => one?.name.toLowerCase() === LABEL)) return "The pdlc label was not added.";
   const isAllowed = (await accessOf(github, sender?.login)) !== "none";
@@ -58,6 +60,15 @@ async function onIssue(github: GitHub, { action, issue, label, sender }: Payload
   // Only one of `opened` and `labeled` gets to create the reaction, so only one answers.
   if (status === 201) await postComment(github, issue.number, "not-started", NOT_ALLOWED_TO_START);
   return "The label was added without write access.";
+}
+
+/** An issue that others are blocked by was closed or reopened. It need not be one of pdlc's. */
+async function onPrerequisite(github: GitHub, number: number): Promise<string> {
+  const done: string[] = [];
+  for (const blocked of (await linked(github, number, "listDependenciesBlocking")) ?? []) {
+    for (const run of await knownRuns(github, blocked)) done.push(await startWork(github, run));
+  }
+  return done.join(" ") || "No run builds on that issue.";
 }
 
 async function onComment(github: GitHub, { issue, comment, sender }: Payload): Promise<string> {

@@ -17,6 +17,7 @@ export const COMMANDS = {
   cancel: ["", "Stop at once, and keep all finished work"],
   budget: ["<usd>", "Set this run's budget"],
   sync: ["", "Merge the base branch in"],
+  split: ["[text]", "Divide the issue into sub-issues, each with a pull request of its own"],
   docs: ["", "Write user docs whose claims are checked against the code"],
   demo: ["", "Write a README section and a demo script that is really run"],
   retro: ["", "Post the retrospective"],

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { gateReportSchema } from "../gate/report.ts";
+import { prerequisiteSchema } from "./family.ts";
 import { outcomeSchema } from "./outcomes.ts";
 import { pathSchema, stepSchema } from "./steps.ts";
 
@@ -20,6 +21,8 @@ const origin = z.object({
   since: z.number(),
   base: z.string(),
   fork: z.boolean(),
+  /** The issue that was split to make this one, the commit that holds its product context, and what comes first. */
+  parent: z.object({ number: z.int(), head: z.string().optional(), after: z.array(z.int()) }).optional(),
   /** Present on a run that began in a terminal, with the folder of the spec that it was given. */
   terminal: z.object({ spec: z.string().optional() }).optional(),
 });
@@ -46,6 +49,9 @@ const wait = z.object({
     "qa",
     "gate",
     "approval",
+    "too-big",
+    "prerequisite",
+    "orphaned",
   ]),
   cause: z.string(),
   /** The fix, where it takes more than the reason's usual commands. */
@@ -54,13 +60,15 @@ const wait = z.object({
   output: z.string().optional(),
   questions: z.array(z.object({ question: z.string(), proposed: z.string() })).optional(),
   findings: z.array(z.string()).optional(),
+  /** The prerequisites that hold the run up. */
+  issues: z.array(z.int()).optional(),
 });
 export type Wait = z.infer<typeof wait>;
 
 /** Work that a person or the repository's CI asks for. */
 const request = z.object({
   key: z.string(),
-  kind: z.enum(["revise", "feedback", "ci", "review", "docs", "demo", "accept", "sync"]),
+  kind: z.enum(["revise", "feedback", "ci", "review", "docs", "demo", "accept", "sync", "split"]),
   by: z.string(),
   text: z.string(),
   /** Inline comments that get a reply. */
@@ -114,6 +122,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("step.failed", { id: z.string(), costUsd: z.number(), agents: z.int(), failure }),
   event("branch.moved", { head: z.string(), digest: z.string(), byPerson: z.boolean() }),
   event("pull.changed", { state: z.enum(["open", "closed", "merged"]), base: z.string() }),
+  event("prerequisites.seen", { prerequisites: z.array(prerequisiteSchema) }),
   event("ci.seen", { head: z.string(), state: z.enum(["none", "needs-approval", "running", "passed", "failed"]) }),
   event("gate.requested", { head: z.string() }),
   event("gate.judged", { verdict }),

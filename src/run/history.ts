@@ -139,7 +139,7 @@ export function isGreen(state: RunState): boolean {
 }
 
 /** The latest request of a kind, if no step has served it. */
-export function pendingRequest(state: RunState, kind: "review" | "accept"): Request | undefined {
+export function pendingRequest(state: RunState, kind: "review" | "accept" | "split"): Request | undefined {
   const request = state.requests.findLast((one) => one.kind === kind);
   return done(state, kind).some(({ step }) => step.request === request?.key) ? undefined : request;
 }

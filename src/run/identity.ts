@@ -8,3 +8,15 @@ export const RUNS_PREFIX = "refs/pdlc/runs/";
 export function runOfBranch(branch: string): number | undefined {
   return branch.startsWith("pdlc/") ? Number(/^pdlc\/(\d+)-/.exec(branch)?.[1] ?? 0) : undefined;
 }
+
+const BASE_PREFIX = "pdlc-base/";
+
+/** The base of a pull request with several prerequisites, which holds the work of them all. */
+export function baseBranchOf(run: number): string {
+  return `${BASE_PREFIX}${run}`;
+}
+
+/** Whether a branch holds pdlc's unmerged work. */
+export function isUnmergedWork(branch: string): boolean {
+  return runOfBranch(branch) !== undefined || branch.startsWith(BASE_PREFIX);
+}

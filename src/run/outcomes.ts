@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { familyOutcomes } from "./family.ts";
 import { criticSchema, pathSchema } from "./steps.ts";
 
 const texts = z.array(z.string());
@@ -168,6 +169,7 @@ export const outcomeSchema = z.discriminatedUnion("kind", [
     /** Why nothing could be checked. */
     refusal: z.string().optional(),
   }),
+  ...familyOutcomes,
 ]);
 
 export type Outcome = z.infer<typeof outcomeSchema>;

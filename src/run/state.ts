@@ -1,4 +1,5 @@
 import type { Entry, Failure, Origin, Request, RunEvent, Verdict, Wait } from "./events.ts";
+import type { Prerequisite } from "./family.ts";
 import type { CheckedFinding, Outcome } from "./outcomes.ts";
 import type { CriticRole, Path, Step } from "./steps.ts";
 
@@ -53,6 +54,7 @@ export interface RunState {
   /** A request to judge that no verdict has answered yet. */
   gateRequest?: Logged<"gate.requested">;
   ci?: Logged<"ci.seen">;
+  prerequisites: Prerequisite[];
   steps: StepRecord[];
   findings: Finding[];
   waits: (Wait & Stamp)[];
@@ -75,6 +77,7 @@ export function fold(entries: readonly Entry[]): RunState | undefined {
     last: { seq: 0, at: first.at },
     base: origin.base,
     pullState: "open",
+    prerequisites: [],
     steps: [],
     findings: [],
     waits: [],
@@ -101,6 +104,7 @@ function apply(state: RunState, steps: Map<string, StepRecord>, event: RunEvent 
     case "run.waiting":
       state.waiting = { ...event.wait, ...stamp };
       state.waits.push(state.waiting);
+      if (event.wait.issues) state.finished = undefined;
       break;
     case "run.held":
       state.held = event;
@@ -157,6 +161,7 @@ function apply(state: RunState, steps: Map<string, StepRecord>, event: RunEvent 
       if (event.type === "step.failed") record.failure = event.failure;
       else record.outcome = event.outcome;
       updateFindings(state, record);
+      if (record.outcome?.kind === "retarget") state.base = record.outcome.base;
       break;
     }
     case "branch.moved":
@@ -168,6 +173,9 @@ function apply(state: RunState, steps: Map<string, StepRecord>, event: RunEvent 
     case "pull.changed":
       state.pullState = event.state;
       state.base = event.base;
+      break;
+    case "prerequisites.seen":
+      state.prerequisites = event.prerequisites;
       break;
     case "ci.seen":
       state.ci = event;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { familySteps } from "./family.ts";
 
 export const pathSchema = z.enum(["full", "fix", "tweak"]);
 export type Path = z.infer<typeof pathSchema>;
@@ -58,6 +59,7 @@ export const stepSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("qa") }),
   z.object({ kind: z.literal("retro"), reflect: z.boolean() }),
   z.object({ kind: z.literal("accept"), request: z.string(), target: z.string() }),
+  ...familySteps,
 ]);
 
 export type Step = z.infer<typeof stepSchema>;

@@ -42,7 +42,7 @@ export const build: StepRunner<"build"> = async (step, context) => {
 };
 
 async function make(step: StepOf<"build">, context: StepContext): Promise<Made> {
-  const { state, trunk } = context;
+  const { state, base } = context;
   const earlier = done(state, "build").find(({ id }) => id === step.redo)?.outcome.work;
   if (earlier) {
     const problem = done(state, "integrate").find((one) => one.step.build === step.redo)?.outcome.problem;
@@ -50,7 +50,7 @@ async function make(step: StepOf<"build">, context: StepContext): Promise<Made> 
     return reconcile(step, context, earlier.commit, earlier, problem);
   }
   if (step.job.kind === "sync")
-    return reconcile(step, context, trunk, {
+    return reconcile(step, context, base, {
       ...NO_CLAIMS,
       summary: `Merge ${state.base} into the branch.`,
       files: [],
@@ -59,7 +59,7 @@ async function make(step: StepOf<"build">, context: StepContext): Promise<Made> 
 }
 
 async function implement({ job, answers }: StepOf<"build">, context: StepContext): Promise<Made> {
-  const { state, config, repository, trunk, head, workshop, signal } = context;
+  const { state, config, repository, base, head, workshop, signal } = context;
   const proofs = Object.fromEntries(
     findingsOf(state, job).flatMap(({ test }) => (test ? [[test.file, test.content]] : [])),
   );
@@ -88,7 +88,7 @@ async function implement({ job, answers }: StepOf<"build">, context: StepContext
       ];
       if (faults.length > 0) return faults.join("\n");
       if (files.length === 0 && result.flows.length === 0) return undefined;
-      const fork = job.kind === "batch" ? undefined : await repository.mergeBase(trunk, head);
+      const fork = job.kind === "batch" ? undefined : await repository.mergeBase(base, head);
       const proof = await proveBatch({
         workspace,
         config,

@@ -13,6 +13,13 @@ import type { Workshop } from "./workshop.ts";
 
 export type Assignment<T> = Omit<Agent<T>, "modelId" | "price" | keyof Role<T>>;
 
+/** What only GitHub has: sub-issues, and pull requests with a base. Both are safe to repeat. */
+export interface Tracker {
+  /** Opens a sub-issue for each feature of the run's split, and gives their numbers. */
+  openParts(state: RunState): Promise<number[]>;
+  retarget(state: RunState, base: string): Promise<void>;
+}
+
 /** What steps need from GitHub or from the terminal. */
 export interface Surroundings {
   /** Opens the run's pull request, or finds the one that is already there. */
@@ -21,6 +28,7 @@ export interface Surroundings {
   screenshots(state: RunState): Promise<{ images: Part[]; notes: string[] }>;
   /** The commit that a branch, a tag or a full commit id now stands for, fetched. */
   resolve(name: string): Promise<string | undefined>;
+  tracker?: Tracker;
 }
 
 export interface StepContext extends Surroundings {
@@ -29,8 +37,10 @@ export interface StepContext extends Surroundings {
   state: RunState;
   config: Config;
   repository: Repository;
-  /** The tip of the base branch, and of the run's own. */
+  /** The tip of the trunk, which is trusted and sets the policy. */
   trunk: string;
+  /** What the change is measured against: the trunk, or the unmerged work that it is stacked on. */
+  base: string;
   head: string;
   workshop: Workshop;
   clock: Clock;

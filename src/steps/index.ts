@@ -9,6 +9,8 @@ import { integrate } from "./integrate.ts";
 import { draftContext, openBranch, openPull } from "./open.ts";
 import { adoptSpec, cutRequirements, judgeProduct, writeRequirements } from "./requirements.ts";
 import { review, rule } from "./review.ts";
+import { delegate, split } from "./split.ts";
+import { retarget, stack } from "./stack.ts";
 import { triage } from "./triage.ts";
 
 const RUNNERS: { [K in StepKind]: StepRunner<K> } = {
@@ -29,6 +31,10 @@ const RUNNERS: { [K in StepKind]: StepRunner<K> } = {
   qa,
   retro,
   accept,
+  split,
+  delegate,
+  stack,
+  retarget,
 };
 
 export function runStep(step: Step, context: StepContext): Promise<StepResult> {

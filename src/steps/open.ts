@@ -13,15 +13,25 @@ import { loadSpec } from "./planning.ts";
 
 /** Takes stock of what the repository already has, and makes the first commit, without which no PR can open. */
 export const openBranch: StepRunner<"branch"> = async (_step, context) => {
-  const { state, repository, head } = context;
+  const { state, repository } = context;
+  const head = await withParentsContext(context);
   const [known, spec, { notes }, land] = await Promise.all([
-    existingContext(context),
+    existingContext({ ...context, head }),
     existingSpec(context),
     context.screenshots(state),
     repository.commitEdits(head, { [recordPathsOf(state).decisions]: decisionLog(state) }, "Start the decision log"),
   ]);
   return { outcome: { kind: "branch", context: known, spec, notes }, land };
 };
+
+/** The parts of a split share the product context that was approved for the whole. Equal copies merge cleanly. */
+async function withParentsContext(context: StepContext): Promise<string> {
+  const { state, repository, head } = context;
+  const written = state.origin.parent?.head;
+  if (!written || (await repository.readFiles(head, CONTEXT_PATHS)).size > 0) return head;
+  const text = (await context.resolve(written)) && (await repository.readFile(written, CONTEXT_PATH));
+  return text ? repository.commitEdits(head, { [CONTEXT_PATH]: text }, "Add the product context") : head;
+}
 
 export const openPull: StepRunner<"pull"> = async (_step, context) => ({
   outcome: { kind: "pull", number: await context.openPull(context.state) },

@@ -3,6 +3,7 @@ import { tagged } from "../agents/roles/role.ts";
 import { groupBy } from "../core/lists.ts";
 import { clip, clipMiddle, normalise } from "../core/text.ts";
 import { CONTEXT_PATH, HOUSE_RULES_PATH, specFolderOf, specNameOf } from "../run/names.ts";
+import { stackOf } from "../run/stack.ts";
 import type { Note } from "../run/steps.ts";
 import { flowsPath } from "../spec/flows.ts";
 import { SPEC_FILES } from "../spec/spec.ts";
@@ -37,7 +38,14 @@ export async function request(context: StepContext): Promise<Part[]> {
   const text = `${title}\n${labels.length > 0 ? `Labels: ${labels.join(", ")}\n` : ""}\n${normalise(body)}`;
   return kind === "pull"
     ? [tagged("pull-request", text)]
-    : [tagged("issue", text), ...(await context.screenshots(context.state)).images];
+    : [tagged("issue", text), ...groundwork(context), ...(await context.screenshots(context.state)).images];
+}
+
+function groundwork({ state }: StepContext): string[] {
+  return (stackOf(state)?.on ?? []).map(
+    ({ number, work }) =>
+      `This builds on issue ${number}, whose code is already in the checkout: assume it, and build none of it again.${work ? ` Its spec is in ${work.spec}.` : ""}`,
+  );
 }
 
 /** A run that drafts the product context has it only on its own branch. */

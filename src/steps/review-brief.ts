@@ -58,11 +58,11 @@ export async function scopeText(context: StepContext, step: StepOf<"review">): P
 
 /** What code cannot settle, and the SKEPTIC must answer for. */
 export async function skepticQuestions(context: StepContext, step: StepOf<"review">): Promise<string[]> {
-  const { state, config, repository, trunk, head } = context;
+  const { state, config, repository, base, head } = context;
   if (step.subject === "spec" || step.subject === "pull") return [];
   const works = unread(state, step).map(({ work }) => work);
   const paths = classifier(config);
-  const changes = await repository.changedFiles(await repository.mergeBase(trunk, head), head);
+  const changes = await repository.changedFiles(await repository.mergeBase(base, head), head);
   const oldTests = changes.filter(
     ({ path, status }) => status !== "added" && paths.isTest(path) && works.some(({ files }) => files.includes(path)),
   );

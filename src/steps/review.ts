@@ -27,9 +27,9 @@ interface Hearing {
 
 /** Opposed critics read the same material apart. Their verdicts are whatever their checked findings say. */
 export const review: StepRunner<"review"> = async (step, context) => {
-  const { state, repository, trunk, head } = context;
+  const { state, repository, base, head } = context;
   const isSpec = step.subject === "spec";
-  const whole = { from: await repository.mergeBase(trunk, head), to: head };
+  const whole = { from: await repository.mergeBase(base, head), to: head };
   const [parts, scope, questions, isInDiff, ...shared] = await Promise.all([
     isSpec ? [undefined] : changes(step, whole, context),
     scopeText(context, step),
@@ -54,7 +54,7 @@ export const review: StepRunner<"review"> = async (step, context) => {
 
 /** The pull request's own changes in the step's ranges, less what the spec above already shows. */
 async function changes({ ranges }: StepOf<"review">, whole: Range, context: StepContext): Promise<string[]> {
-  const { state, repository, trunk } = context;
+  const { state, repository, base } = context;
   const shownApart = (file: string): boolean =>
     state.origin.kind === "issue" &&
     (file.startsWith(`${specFolderOf(state)}/`) ||
@@ -63,7 +63,7 @@ async function changes({ ranges }: StepOf<"review">, whole: Range, context: Step
   const known = await Promise.all(ranges.map(({ from }) => context.resolve(from)));
   const read = ranges.length > 0 && known.every(Boolean) ? ranges : [whole];
   const ownAt = async (commit: string): Promise<string[]> =>
-    (await repository.changedFiles(await repository.mergeBase(trunk, commit), commit)).map(({ path }) => path);
+    (await repository.changedFiles(await repository.mergeBase(base, commit), commit)).map(({ path }) => path);
   const own = new Set((await Promise.all([whole.to, ...read.map(({ from }) => from)].map(ownAt))).flat());
   return diffParts(repository, read, (file) => own.has(file) && !shownApart(file));
 }

@@ -4,6 +4,7 @@ import { clipMiddle } from "../core/text.ts";
 import { classifier } from "../gate/paths.ts";
 import type { Repository } from "../git/repository.ts";
 import { done, latest } from "../run/history.ts";
+import { foundationOf, inheritedEquipment } from "../run/stack.ts";
 import type { RunState } from "../run/state.ts";
 import type { Runner } from "../sandbox/runner.ts";
 import { downloadsLate, setUp, warmUp } from "../workspace/prepare.ts";
@@ -50,18 +51,33 @@ export class Workshop {
    */
   async trustedCommit({ state, config, trunk, head }: Site): Promise<string> {
     const repository = this.#repository;
-    const fork = await repository.mergeBase(trunk, head);
-    if (state.origin.kind === "pull" || state.pullState === "merged") return fork;
+    const left = await repository.mergeBase(trunk, head);
+    if (state.origin.kind === "pull" || state.pullState === "merged") return left;
+    const fork = await this.#withEquipment(left, inheritedEquipment(state));
     const equipped = latest(state, "equip")?.outcome.commit;
     const merged = equipped ? await repository.merge(fork, equipped) : undefined;
     const start = merged?.conflicts.length === 0 ? merged.tree : (equipped ?? fork);
     const byActors = new Set(done(state, "build").flatMap(({ outcome }) => outcome.work?.files ?? []));
+    for (const { path } of await repository.changedFiles(fork, foundationOf(state) ?? fork)) byActors.add(path);
     const paths = classifier(config);
     const changed = state.personPushedSeq === undefined ? [] : await repository.changedFiles(start, head);
     const byPeople = changed.map(({ path }) => path).filter((file) => paths.isManifest(file) && !byActors.has(file));
     if (!equipped && byPeople.length === 0) return fork;
     const tree = await repository.graftTree(start, head, byPeople);
     return repository.commit(tree, equipped ? [equipped, fork] : [fork], "Bring the approved set-up up to date");
+  }
+
+  /** A stacked run needs what was approved for its prerequisites, though not their Actors' work. */
+  async #withEquipment(start: string, approved: readonly string[]): Promise<string> {
+    let commit = start;
+    for (const equipped of approved) {
+      const { tree, conflicts } = await this.#repository.merge(commit, equipped);
+      commit =
+        conflicts.length > 0
+          ? equipped
+          : await this.#repository.commit(tree, [commit, equipped], "Add what was approved for a prerequisite");
+    }
+    return commit;
   }
 
   async #setUp(commit: string, config: Config): Promise<Workspace> {

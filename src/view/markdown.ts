@@ -59,3 +59,8 @@ export function details(summary: string, body: string): string {
 export function section(title: string, body: string | false | undefined): string {
   return body ? `**${title}**\n\n${body}` : "";
 }
+
+/** Someone else's text in a node of a Mermaid graph. */
+export function mermaidLabel(text: string): string {
+  return clip(text, 36).replace(/[^\p{L}\p{N} .,…-]/gu, " ");
+}

@@ -3,6 +3,7 @@ import type { Wait } from "../run/events.ts";
 import { isGreen, landings, openFindings, planOf, reviewsOf, running, verdictOf } from "../run/history.ts";
 import type { RunState } from "../run/state.ts";
 import type { Job, Step } from "../run/steps.ts";
+import { familyPhase } from "./family.ts";
 
 const APPROVE_OR_REVISE = "`/pdlc approve` goes on, and `/pdlc revise <text>` changes the spec first.";
 
@@ -45,6 +46,18 @@ export const WAITS: Record<Wait["reason"], { title: string; next: string }> = {
     next: "`/pdlc fix [text]` tries again, `/pdlc revise <text>` changes the design, or push a fix yourself.",
   },
   gate: { title: "The gate stays red", next: "`/pdlc fix [text]` tries again, or push a fix yourself." },
+  "too-big": {
+    title: "This is too big for one review",
+    next: "`/pdlc split [text]` divides it into sub-issues, and `/pdlc approve` builds it whole.",
+  },
+  prerequisite: {
+    title: "Waiting for a prerequisite",
+    next: "Nothing: pdlc goes on by itself. `/pdlc approve` goes on now, without it.",
+  },
+  orphaned: {
+    title: "Stopped: a prerequisite is closed",
+    next: "Reopen it, and pdlc goes on by itself. `/pdlc approve` goes on without it, and takes its code out of this change.",
+  },
   approval: { title: "The gate needs an approval", next: "If you agree with what is listed, comment `/pdlc approve`." },
 };
 
@@ -66,6 +79,8 @@ export interface Phase {
 
 /** Where the run is, in pdlc's own words alone. */
 export function phaseOf(state: RunState): Phase {
+  const inFamily = familyPhase(state);
+  if (inFamily) return inFamily;
   if (state.pullState === "merged")
     return { title: "Merged", next: "Optionally, `/pdlc accept [ref or URL]` checks a release or a deployment." };
   if (state.pullState === "closed") return { title: "Closed", next: "Reopen the pull request to go on." };
@@ -120,6 +135,12 @@ export function activity(state: RunState, step: Step): string {
       return "Running build, lint and tests";
     case "retro":
       return "Writing the retrospective";
+    case "split":
+    case "delegate":
+      return "Splitting the issue";
+    case "stack":
+    case "retarget":
+      return "Moving onto its prerequisites";
     case "accept":
       return "Running the acceptance checks";
   }

@@ -18,6 +18,7 @@ import type { Job } from "../run/steps.ts";
 import type { Criterion } from "../spec/types.ts";
 import { renderRequirements } from "../spec/write.ts";
 import { description } from "./description.ts";
+import { leftWholeNotice, splitNotice } from "./family.ts";
 import { permalink, type Setting } from "./links.ts";
 import { blocks, bullets, code, defuse, details, fenced, inline, section } from "./markdown.ts";
 import { prose } from "./prose.ts";
@@ -155,6 +156,10 @@ function reportsOf(state: RunState, { step, outcome }: StepRecord, setting: Sett
             outcome.landed,
           )
         : {};
+    case "split":
+      return outcome.features.length > 0 ? {} : { whole: () => leftWholeNotice(outcome.reason) };
+    case "delegate":
+      return { split: () => splitNotice(state) };
     case "accept":
       return { accept: () => acceptance(outcome) };
     default:

@@ -25,6 +25,8 @@ export function stageOf({ step }: StepRecord): string {
     case "pull":
     case "context":
     case "equip":
+    case "stack":
+    case "retarget":
       return "Set-up";
     case "build":
       return step.job.kind === "batch" ? "Build" : "Fixes";

@@ -18,7 +18,7 @@ import type { RunState } from "../run/state.ts";
 import type { Path } from "../run/steps.ts";
 import { checksTable, gateProblems, gateReport, proofTable } from "./gate.ts";
 import type { Setting } from "./links.ts";
-import { blocks, bullets, code, details, fenced, inline, section } from "./markdown.ts";
+import { blocks, bullets, code, details, fenced, inline, mermaidLabel, section } from "./markdown.ts";
 import { batchStatus, phaseOf } from "./phase.ts";
 
 export const PATH_NAMES: Record<Path, string> = { full: "Full path", fix: "Bug fix", tweak: "Iteration" };
@@ -100,9 +100,8 @@ function graph(state: RunState): string {
   if (batches.length < 2) return "";
   if (batches.length > GRAPH_LIMIT)
     return bullets(batches.map(({ id, title }) => `${id} ${inline(title, 80)}: ${batchStatus(state, id)}`));
-  const label = (text: string): string => clip(text, 36).replace(/[^\p{L}\p{N} .,…-]/gu, " ");
   const lines = batches.flatMap(({ id, title, after }) => [
-    `  ${id}["${id} ${label(title)}<br/>${batchStatus(state, id)}"]`,
+    `  ${id}["${id} ${mermaidLabel(title)}<br/>${batchStatus(state, id)}"]`,
     ...after.map((earlier) => `  ${earlier} --> ${id}`),
   ]);
   return fenced(["graph TD", ...lines].join("\n"), "mermaid");

@@ -14,6 +14,8 @@ import type { RunState } from "../run/state.ts";
 import { publication } from "../view/publication.ts";
 import type { Evidence } from "./evidence.ts";
 import type { Site } from "./github-host.ts";
+import { showToParents } from "./parts.ts";
+import type { Issues } from "./prerequisites.ts";
 
 interface Hearing extends Candidate {
   journal: Journal;
@@ -39,7 +41,7 @@ export async function announce(site: Site, store: RunStore, evidence: Evidence, 
   }
   const result = worst(hearings.map((hearing) => hearing.result));
   await setGate(github, commit, result, url);
-  for (const hearing of hearings.filter(({ queuedOn }) => !queuedOn)) await followUp(site, hearing);
+  for (const hearing of hearings.filter(({ queuedOn }) => !queuedOn)) await followUp({ ...site, store }, hearing);
   return result;
 }
 
@@ -74,7 +76,7 @@ async function record(
   return result;
 }
 
-async function followUp(site: Site, { pull, isStacked, journal: { state } }: Hearing): Promise<void> {
+async function followUp(site: Site & Issues, { pull, isStacked, journal: { state } }: Hearing): Promise<void> {
   const { github, clock } = site;
   if (!state || isStacked) return;
   if (pull.isOwn && !isGreen(state)) return dispatch(github, "work", pull.run);
@@ -86,6 +88,7 @@ async function followUp(site: Site, { pull, isStacked, journal: { state } }: Hea
   await withRetries(clock, () =>
     board.show({ posts, description: all.description, replies: [], resolved: [], issues: [] }, pull.number),
   );
+  await withRetries(clock, () => showToParents(site, state));
 }
 
 /** Only the budget is shown from it, so a faulty one does not matter here. */

@@ -3,11 +3,14 @@ import type { Repository } from "../git/repository.ts";
 import type { Draft } from "../log/journal.ts";
 import type { Failure } from "../run/events.ts";
 import { branchOf, recordPathsOf } from "../run/names.ts";
+import { foundationOf } from "../run/stack.ts";
 import type { RunState } from "../run/state.ts";
 import type { Ending } from "./execute.ts";
 
 export interface Tips {
   trunk: string;
+  /** The tip of the branch that a person has stacked their pull request on. */
+  base?: string;
   head: string | undefined;
 }
 
@@ -38,13 +41,16 @@ export async function recordEnding(draft: Draft, repository: Repository, trunk: 
   if ("failure" in ending) return fail(ending.failure);
 
   const { outcome, land, refs = [] } = ending.result;
-  if (land && land !== state.head) {
+  // On a new foundation, even the same commit is another change.
+  const foundation = outcome.kind === "stack" ? outcome.foundation?.commit : undefined;
+  if (land && (land !== state.head || foundation)) {
     if (state.pullState !== "open")
       return fail({ kind: "aborted", cause: "The pull request is no longer open.", fix: "" });
     const head = await onTop(repository, state.head, land);
     if (!head) return fail(OVERTAKEN);
     draft.move({ ref: `refs/heads/${branchOf(state)}`, commit: head, expected: state.head ?? null });
-    draft.add({ type: "branch.moved", head, digest: await digestOf(repository, state, trunk, head), byPerson: false });
+    const digest = await digestOf(repository, state, trunk, head, foundation);
+    draft.add({ type: "branch.moved", head, digest, byPerson: false });
   }
   for (const update of refs) draft.move(update);
   draft.add({ type: "step.finished", id, costUsd, agents, outcome });
@@ -58,6 +64,12 @@ async function onTop(repository: Repository, head: string | undefined, commit: s
     : repository.commit(tree, [head, commit], "Merge pdlc's work into the branch");
 }
 
-export function digestOf(repository: Repository, state: RunState, trunk: string, head: string): Promise<string> {
-  return changeDigest(repository, trunk, head, Object.values(recordPathsOf(state)));
+export function digestOf(
+  repository: Repository,
+  state: RunState,
+  trunk: string,
+  head: string,
+  foundation: string | undefined = foundationOf(state),
+): Promise<string> {
+  return changeDigest(repository, foundation ?? trunk, head, Object.values(recordPathsOf(state)));
 }

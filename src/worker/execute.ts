@@ -6,6 +6,7 @@ import { messageOf, PdlcError } from "../core/errors.ts";
 import { clipMiddle } from "../core/text.ts";
 import { ADVICE_FILES, reporterAdvice } from "../gate/reports/advice.ts";
 import type { Failure } from "../run/events.ts";
+import { foundationOf } from "../run/stack.ts";
 import type { RunState, StepRecord } from "../run/state.ts";
 import { type StepContext, StepFailure, type StepResult } from "../steps/context.ts";
 import { runStep } from "../steps/index.ts";
@@ -26,6 +27,8 @@ export interface Launch {
   state: RunState;
   config: Config;
   trunk: string;
+  /** The tip of the base branch, where that is not the trunk. */
+  base?: string;
   allowance: Allowance;
   signal: AbortSignal;
   onRateLimit: () => void;
@@ -56,6 +59,7 @@ export async function openToolkit(
 export async function execute(environment: Environment, { model, workshop }: Toolkit, launch: Launch): Promise<Ending> {
   const { host, repository, clock, secrets } = environment;
   const { record, state, config, trunk, allowance, signal, onRateLimit } = launch;
+  const base = foundationOf(state) ?? launch.base ?? trunk;
   let agents = 0;
   const context: StepContext = {
     id: record.id,
@@ -63,10 +67,12 @@ export async function execute(environment: Environment, { model, workshop }: Too
     config,
     repository,
     trunk,
-    head: state.head ?? trunk,
+    base,
+    head: state.head ?? base,
     workshop,
     clock,
     signal,
+    tracker: host.tracker,
     openPull: (run) => host.openPull(run),
     screenshots: (run) => host.screenshots(run),
     resolve: (name) => host.resolve(name),

@@ -1,6 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import type { Clock } from "../core/clock.ts";
 import { PdlcError } from "../core/errors.ts";
+import { allSettled } from "../core/promises.ts";
 import { withRetries } from "../core/retry.ts";
 import { clip } from "../core/text.ts";
 import { GitError } from "../git/git.ts";
@@ -12,15 +13,18 @@ import { listen } from "../github/inbox.ts";
 import { dispatch, isRunning, recentRuns, setGate } from "../github/jobs.ts";
 import { findOrigin } from "../github/origin.ts";
 import { Noticeboard, withDescription } from "../github/publish.ts";
-import { ensurePull } from "../github/pulls.ts";
+import { ensurePull, isStackedOn, openPulls } from "../github/pulls.ts";
 import { screenshots } from "../github/screenshots.ts";
 import { pullOf, verdictOf } from "../run/history.ts";
 import { branchOf } from "../run/names.ts";
+import { foundationOf, stackOf } from "../run/stack.ts";
 import type { RunState } from "../run/state.ts";
 import { description } from "../view/description.ts";
 import { defuse } from "../view/markdown.ts";
 import { publication } from "../view/publication.ts";
 import type { Host } from "./host.ts";
+import type { Issues } from "./prerequisites.ts";
+import { Relatives } from "./relatives.ts";
 
 /** A repository on GitHub, with a local copy of as much of it as has been needed. */
 export interface Site {
@@ -30,7 +34,9 @@ export interface Site {
   clock: Clock;
 }
 
-export function githubHost({ github, repository, remote, clock }: Site, run: number, lease: string): Host {
+export function githubHost(site: Site & Issues, run: number, lease: string): Host {
+  const { github, repository, remote, clock } = site;
+  const relatives = new Relatives(site);
   const access = accessLookup(github);
   const board = new Noticeboard(github);
   const fetch = (refs: string[]): Promise<Map<string, string>> =>
@@ -58,17 +64,26 @@ export function githubHost({ github, repository, remote, clock }: Site, run: num
     lease,
     isAlive: (other) => isRunning(github, other),
     findOrigin: () => findOrigin(github, run, access),
-    listen: (state) => listen(github, state, access),
+    listen: (state) => relatives.listen(state, () => listen(github, state, access)),
+    tracker: relatives,
     handOver: () => dispatch(github, "work", run),
 
     async tips(state) {
       const [base, fallback] = [`refs/heads/${state.base}`, `refs/heads/${github.defaultBranch}`];
       const own = state.origin.kind === "pull" ? `refs/pull/${run}/head` : `refs/heads/${branchOf(state)}`;
       const tips = await fetch([base, fallback, own]);
-      const trunk = tips.get(base) ?? tips.get(fallback);
+      const foundation = foundationOf(state);
+      if (foundation) await withRetries(clock, () => remote.fetchCommits(repository, [foundation]));
+      // Nobody has merged what a stacked pull request is on, so that sets no policy.
+      const isStacked = base !== fallback && isStackedOn(github, state.base, await openPulls(github, state.base));
+      const trunk = (isStacked ? undefined : tips.get(base)) ?? tips.get(fallback);
       if (!trunk)
         throw new PdlcError(`The branch ${state.base} does not exist.`, "Push it, then comment `/pdlc resume`.");
-      return { trunk, head: tips.get(own) };
+      return {
+        trunk,
+        base: isStacked && state.origin.kind === "pull" ? tips.get(base) : undefined,
+        head: tips.get(own),
+      };
     },
 
     async resolve(name) {
@@ -88,7 +103,7 @@ export function githubHost({ github, repository, remote, clock }: Site, run: num
     openPull: (state) =>
       ensurePull(github, {
         branch: branchOf(state),
-        base: state.base,
+        base: stackOf(state)?.branch ?? state.base,
         title: clip(defuse(state.origin.title), 250),
         body: withDescription("", description(state, github)),
       }),
@@ -103,7 +118,7 @@ export function githubHost({ github, repository, remote, clock }: Site, run: num
 
     async publish(state: RunState, config: Config) {
       await holdGate(state);
-      await board.show(publication(state, config, github), pullOf(state));
+      await allSettled([board.show(publication(state, config, github), pullOf(state)), relatives.tell(state)]);
     },
 
     async requestGate({ head, at }) {

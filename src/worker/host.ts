@@ -8,6 +8,7 @@ import type { News } from "../run/news.ts";
 import type { RunState } from "../run/state.ts";
 import type { Runner } from "../sandbox/runner.ts";
 import type { Surroundings } from "../steps/context.ts";
+import type { Tips } from "./branch.ts";
 
 /** Where a run takes place: GitHub, or a terminal. */
 export interface Host extends Surroundings {
@@ -16,8 +17,8 @@ export interface Host extends Surroundings {
   isAlive(lease: string): Promise<boolean>;
   /** How the run begins, if someone with authority has asked for one. */
   findOrigin(): Promise<Origin | undefined>;
-  /** The present tips of the base and of the run's own branch, fetched. */
-  tips(state: RunState): Promise<{ trunk: string; head: string | undefined }>;
+  /** The present tips of the trunk and of the run's own branch, fetched. */
+  tips(state: RunState): Promise<Tips>;
   /** All that people have done and the log does not yet hold. */
   listen(state: RunState): Promise<News>;
   /** Makes what people see agree with the state. Safe to repeat. */

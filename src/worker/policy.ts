@@ -3,6 +3,7 @@ import { PdlcError } from "../core/errors.ts";
 import { sum } from "../core/lists.ts";
 import type { Policy } from "../director/move.ts";
 import { committedUsd, latest } from "../run/history.ts";
+import { inheritedEquipment } from "../run/stack.ts";
 import { fold, type RunState } from "../run/state.ts";
 import type { Environment } from "./host.ts";
 
@@ -18,7 +19,7 @@ export async function loadRules(environment: Environment, state: RunState, trunk
   const start = Date.UTC(now.getUTCFullYear(), now.getUTCMonth());
   try {
     let config = parseConfig(await repository.readFile(trunk, CONFIG_PATH));
-    const equipped = latest(state, "equip")?.outcome.commit;
+    const equipped = latest(state, "equip")?.outcome.commit ?? inheritedEquipment(state).at(-1);
     if (!config.commands.test && equipped) {
       const { commands, reports, sandbox } = parseConfig(await repository.readFile(equipped, CONFIG_PATH));
       config = { ...config, commands, reports, sandbox };

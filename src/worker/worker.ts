@@ -171,7 +171,7 @@ class Worker {
     if (draft.isRetry) this.#tips = await host.tips(stateOf(draft));
     if (news || draft.isRetry) await noticePush(draft, repository, this.#tips, stateOf(draft).base !== base);
     for (const ending of endings) await recordEnding(draft, repository, this.#tips.trunk, ending);
-    if (endings.some((ending) => "result" in ending && ending.result.outcome.kind === "equip")) {
+    if (endings.some((ending) => "result" in ending && ["equip", "stack"].includes(ending.result.outcome.kind))) {
       this.#rules = await loadRules(this.#environment, stateOf(draft), this.#tips.trunk);
       this.#toolkit = undefined;
     }
@@ -226,6 +226,7 @@ class Worker {
       state,
       config: this.#rules.config,
       trunk: this.#tips.trunk,
+      base: this.#tips.base,
       allowance: new Allowance(record.allowanceUsd, (shortUsd) => this.#extend(record.id, shortUsd)),
       signal: controller.signal,
       onRateLimit: () => this.#narrow(),

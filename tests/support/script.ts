@@ -11,6 +11,7 @@ const ROLES = [
   ["context", /^You draft a repository's product context/],
   ["analyst", /^You are pdlc's Analyst/],
   ["architect", /^You are pdlc's Architect/],
+  ["splitter", /^You are pdlc's Splitter/],
   ["product", /^You are pdlc's Product Skeptic/],
   ["director", /^You are pdlc's Director/],
   ["retro", /^You write the reflection/],

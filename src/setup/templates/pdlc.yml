@@ -4,7 +4,7 @@ run-name: >-
 
 on: # zizmor: ignore[dangerous-triggers] workflow_run only wakes pdlc: that job runs none of a pull request's code
   issues:
-    types: [opened, labeled]
+    types: [opened, labeled, closed, reopened]
   issue_comment:
     types: [created]
   workflow_run:
@@ -39,7 +39,10 @@ jobs:
       (github.event_name == 'workflow_run' && github.event.workflow_run.conclusion != 'skipped' &&
         (github.event.workflow_run.name == 'pdlc-signal' || startsWith(github.event.workflow_run.head_branch, 'pdlc/'))) ||
       (github.event_name == 'issue_comment' && contains(github.event.comment.body, '/pdlc')) ||
-      (github.event_name == 'issues' && contains(github.event.issue.labels.*.name, 'pdlc'))
+      (github.event_name == 'issues' && (github.event.action == 'opened' || github.event.action == 'labeled') &&
+        contains(github.event.issue.labels.*.name, 'pdlc')) ||
+      (github.event_name == 'issues' && (github.event.action == 'closed' || github.event.action == 'reopened') &&
+        github.event.issue.issue_dependencies_summary.total_blocking > 0)
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     permissions:

@@ -80,6 +80,19 @@ export function issueJson(hub: Hub, issue: Model.Issue) {
     state_reason: issue.stateReason ?? null,
     comments: hub.comments.filter((comment) => comment.number === issue.number).length,
     ...(asPull && { pull_request: asPull }),
+    ...(!asPull && hub.settings.subIssues && { issue_dependencies_summary: dependencySummary(hub, issue) }),
+  };
+}
+
+function dependencySummary(hub: Hub, issue: Model.Issue) {
+  const blockers = issue.blockedBy.map((number) => hub.issue(number));
+  const blocked = hub.issues.filter(({ blockedBy }) => blockedBy.includes(issue.number));
+  const open = (issues: Model.Issue[]) => issues.filter(({ state }) => state === "open").length;
+  return {
+    blocked_by: open(blockers),
+    blocking: open(blocked),
+    total_blocked_by: blockers.length,
+    total_blocking: blocked.length,
   };
 }
 

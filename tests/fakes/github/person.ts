@@ -89,6 +89,9 @@ export function person(hub: Hub, actions: Actions, login: string) {
       act(() => issues.editIssue(hub, by, own(hub.issue(number)), text)),
     close: (number: number) => setState(number, "closed"),
     reopen: (number: number) => setState(number, "open"),
+    /** Links start no workflow. */
+    markBlocked: (number: number, blocker: number) =>
+      asWriter(() => void hub.issue(number).blockedBy.push(hub.issue(blocker).number)),
     /** Gives the comment's id. */
     comment: (number: number, body: string) =>
       act(async () => (await issues.addComment(hub, by, hub.issue(number), body)).id),
@@ -98,6 +101,9 @@ export function person(hub: Hub, actions: Actions, login: string) {
     /** Writers may commit to the default branch whatever its rules, so that a test can move it. */
     commit: (branch: string, files: Files, options: CommitOptions = {}) => act(() => commit(branch, files, options)),
     deleteBranch: (branch: string) => asWriter(() => deleteBranch(branch)),
+    /** With git or the API, which closes the pull requests that are stacked on the branch. */
+    deleteRef: (branch: string) =>
+      asWriter(async () => moveRef(hub, by, { ref: hub.branchRef(branch), before: found(await hub.tip(branch)) })),
     setStatus: (sha: string, status: StatusRequest) => asWriter(() => addStatus(hub, by, sha, status)),
     /** Presses a button of the App's check, by its label. */
     press: (sha: string, check: string, label: string) => act(() => pressCheck(hub, by, sha, check, label)),

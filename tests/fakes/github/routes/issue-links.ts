@@ -32,6 +32,11 @@ function list(call: Call, link: Link): Reply {
 export const issueLinkRoutes: Routes = {
   "issues.listSubIssues": (call) => list(call, "subIssues"),
   "issues.listDependenciesBlockedBy": (call) => list(call, "blockedBy"),
+  "issues.listDependenciesBlocking"(call) {
+    const { number } = source(call, "read");
+    const blocked = call.hub.issues.filter(({ blockedBy }) => blockedBy.includes(number));
+    return page(call, blocked, (slice) => slice.map((issue) => issueJson(call.hub, issue)));
+  },
 
   "issues.addSubIssue"(call) {
     const parent = source(call, "write");
