@@ -14,6 +14,7 @@ import { isGreen } from "../run/history.ts";
 import { branchOf } from "../run/names.ts";
 import { fold, type RunState } from "../run/state.ts";
 import type { Standing } from "../view/terminal/standing.ts";
+import { inTerminalWords } from "../view/terminal/words.ts";
 import { baseRef, type Desk, fateOf } from "../worker/terminal-host.ts";
 import { holderOf } from "./run-lock.ts";
 
@@ -44,6 +45,7 @@ export async function withOffice<T>(use: (office: Office) => Promise<T>): Promis
     const store = new GitStore(records, remote, systemClock);
     return await use({ top, branch, git, own, remote, repository, store, scratch, clock: systemClock });
   } catch (error) {
+    if (error instanceof PdlcError) throw new PdlcError(inTerminalWords(error.message), inTerminalWords(error.fix));
     if (!(error instanceof GitError)) throw error;
     throw new PdlcError(
       error.message,

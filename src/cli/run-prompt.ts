@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { isCancel, select, text } from "@clack/prompts";
 import type { Wait } from "../run/events.ts";
 import type { RunState } from "../run/state.ts";
@@ -5,6 +6,7 @@ import { choicesFor, findingLine } from "../view/terminal/wait.ts";
 import { oneLine, type Verb } from "../view/terminal/words.ts";
 import { refusalOf, type Said } from "./run-commands.ts";
 
+const TYPEAHEAD_MS = 100;
 const REQUESTS: Partial<Record<Verb, string>> = {
   answer: "Your answer",
   revise: "What should change in the spec?",
@@ -19,6 +21,7 @@ export async function prompt(
   wait: Wait,
   signal: AbortSignal,
 ): Promise<Said | "later" | "interrupted"> {
+  await dropTypeahead();
   const choices = choicesFor(wait).map(({ verb, label }) => ({ value: verb, label }));
   const later = { value: "later", label: "Stop here", hint: "pdlc resume asks again" } as const;
   const name = await select<Verb | "later">({
@@ -32,6 +35,13 @@ export async function prompt(
   if (name === "later") return name;
   const argument = await argumentFor(state, wait, name, signal);
   return isCancel(argument) ? "interrupted" : { name, argument: String(argument) };
+}
+
+/** An Enter that was pressed while pdlc worked must not approve what had not been asked yet. */
+async function dropTypeahead(): Promise<void> {
+  process.stdin.setRawMode(true).resume();
+  await sleep(TYPEAHEAD_MS);
+  process.stdin.pause().setRawMode(false);
 }
 
 async function argumentFor(state: RunState, wait: Wait, name: Verb, signal: AbortSignal): Promise<string | symbol> {

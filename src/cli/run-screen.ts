@@ -1,5 +1,6 @@
 import { styleText } from "node:util";
 import { createLogUpdate } from "log-update";
+import wrap from "wrap-ansi";
 import { duration, usd } from "../core/format.ts";
 import { clip } from "../core/text.ts";
 import type { RunEvent } from "../run/events.ts";
@@ -83,13 +84,15 @@ export class Screen {
   }
 
   detail(text: string): void {
-    if (this.#verbose) this.say({ tone: "detail", text: clip(oneLine(text), 200) });
+    if (this.#verbose)
+      this.say({ tone: "detail", text: clip(oneLine(text), this.#region ? widthOf(this.stream) - 2 : 200) });
   }
 
   say({ tone, text }: Line): void {
     const [mark, style, word] = MARKS[tone];
-    const body = tone === "detail" ? paint(this.stream, style, text) : text;
-    this.write(`${this.#region ? paint(this.stream, style, mark) : word.padEnd(5)} ${body}`);
+    if (!this.#region) return this.write(`${word.padEnd(5)} ${text}`);
+    const body = wrap(text, Math.max(20, widthOf(this.stream) - 2), { hard: true }).replaceAll("\n", "\n  ");
+    this.write(`${paint(this.stream, style, mark)} ${tone === "detail" ? paint(this.stream, style, body) : body}`);
   }
 
   write(text: string): void {

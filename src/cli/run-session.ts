@@ -12,7 +12,6 @@ import type { Command } from "../run/commands.ts";
 import type { RunEvent } from "../run/events.ts";
 import { fold, type RunState } from "../run/state.ts";
 import { openSandbox } from "../sandbox/bubblewrap.ts";
-import { blocks } from "../view/markdown.ts";
 import {
   headlineOf,
   nextText,
@@ -107,7 +106,7 @@ class Session {
       if (!answer) break;
       said = [answer];
     }
-    screen.write(blocks(nextText(standing) && `\n${nextText(standing)}`));
+    if (nextText(standing)) screen.write(`\n${nextText(standing)}`);
     if (this.#options.json) process.stdout.write(`${JSON.stringify(standingJson(standing), null, 2)}\n`);
     if (signal.aborted) return Number(signal.reason);
     return ["ready", "merged"].includes(statusOf(standing)) ? 0 : 1;
@@ -135,6 +134,7 @@ class Session {
     const canAsk = process.stdin.isTTY && isTerminal(process.stdout) && !this.#options.json && !signal.aborted;
     if (!canAsk || !state.waiting || statusOf(standing) !== "waiting") return undefined;
     const answer = await (await import("./run-prompt.ts")).prompt(state, state.waiting, signal);
+    if (typeof answer !== "string") this.#screen.write("");
     if (answer === "interrupted") this.#stop.abort(INTERRUPTED);
     return typeof answer === "string" ? undefined : answer;
   }

@@ -70,7 +70,7 @@ export function addRunCommands(program: Command): void {
 function working(command: Command, examples: readonly string[]): Command {
   command
     .option("--budget <usd>", "the most that the whole run may cost", dollars)
-    .option("--iterations <n>", "stop before an Actor builds or fixes for the (n+1)th time", count)
+    .option("--iterations <n>", "let Actors build or fix at most this many times, then stop", count)
     .option("--verbose", "show every step and tool call");
   return reporting(command, examples).addHelpText("after", "\nThe model key is read from ANTHROPIC_API_KEY.");
 }

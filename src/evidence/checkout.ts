@@ -2,7 +2,9 @@ import { copyFile, realpath } from "node:fs/promises";
 import path from "node:path";
 import { PdlcError } from "../core/errors.ts";
 import { Git } from "../git/git.ts";
+import { Remote } from "../git/remote.ts";
 import { Repository } from "../git/repository.ts";
+import { RUNS_PREFIX } from "../run/identity.ts";
 
 /** A person's checkout, as `pdlc gate` sees it. */
 export interface Checkout {
@@ -23,9 +25,10 @@ export async function openCheckout(cwd: string, baseName: string | undefined, sc
   const git = new Git(cwd);
   const names = ["HEAD", ...(baseName === undefined ? DEFAULT_BASES : [baseName, `origin/${baseName}`])];
   const input = names.map((name) => `${name.replace(/\s/g, "?")}^{commit}\n`).join("");
-  const [{ top, commonDir }, lookup] = await Promise.all([
+  const [{ top, commonDir }, lookup, hasLogs] = await Promise.all([
     findCheckout(cwd),
     git.text(["cat-file", "--batch-check=%(objectname)"], { input, answers: [128] }),
+    git.text(["for-each-ref", "--count=1", RUNS_PREFIX], { answers: [128] }).then(Boolean),
   ]);
   const [head, ...bases] = lookup.split("\n").map((line) => (/^[0-9a-f]{40,64}$/.test(line) ? line : undefined));
   if (!head)
@@ -39,9 +42,13 @@ export async function openCheckout(cwd: string, baseName: string | undefined, sc
         : `"${baseName}" names no commit.`;
     throw new PdlcError(cause, "Pass `--base` with the branch that this change will merge into, fetched first.");
   }
-  const repository = await Repository.create(path.join(scratch, "repository"), new Repository(commonDir));
+  // The checkout's objects hold the logs of its runs, which a model's unmerged code must not read. It gets a copy.
+  const mustCopy = hasLogs && (await git.text(["rev-list", "-1", "--author=^pdlc <", `${commit}..${head}`])) !== "";
+  const lender = mustCopy ? undefined : new Repository(commonDir);
+  const repository = await Repository.create(path.join(scratch, "repository"), lender);
   // Only a shallow clone has this file.
   await copyFile(path.join(commonDir, "shallow"), path.join(repository.gitDir, "shallow")).catch(() => {});
+  if (mustCopy) await new Remote(commonDir).fetchCommits(repository, [commit, head]);
   return { top, commonDir, git: new Git(top), repository, head, base: { name, commit } };
 }
 

@@ -37,7 +37,7 @@ export async function openSandbox(
   if (process.platform !== "linux") {
     throw new PdlcError(
       "There is no sandbox: bubblewrap runs only on Linux.",
-      "Run pdlc on Linux, or in a Linux virtual machine.",
+      "On Windows, run pdlc in WSL 2 (`wsl --install`); on macOS, in a Linux virtual machine (`brew install lima && limactl start`). `init`, `plan`, `gate` and `doctor` work without one.",
     );
   }
   const toolchains = findToolchains(hostEnv, systemMounts());

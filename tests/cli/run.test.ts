@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { writeFiles } from "../support/repository.ts";
-import { FEATURE } from "../support/script.ts";
+import { scratchFolder, writeFiles } from "../support/repository.ts";
+import { buildPoints, done, FEATURE, once, POINTS_FLOWS, TWEAK } from "../support/script.ts";
 import { openTerminal } from "../support/terminal.ts";
 
 test("a request becomes a gated branch, and the checkout stays as it was", async () => {
@@ -46,4 +46,142 @@ test("a request becomes a gated branch, and the checkout stays as it was", async
   expect(files()).toEqual(before);
   expect(git("status", "--porcelain")).toBe("MM README.md\n?? notes.txt");
   git("fsck", "--no-dangling");
+});
+
+const BRANCH = "pdlc/1-loyalty-points";
+
+/** Part of the project's own suite, so that it runs in every sandbox that QA and the gate open. */
+const SEES_NO_LOG = `import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
+import test from "node:test";
+
+test("git holds the code, and no log", () => {
+  const objects = execSync("git cat-file --batch-all-objects --batch", { encoding: "utf8" });
+  assert.ok(objects.includes("Tea " + "shop"));
+  assert.ok(!objects.includes("run." + "started"));
+});
+`;
+
+test("a red gate is mended while the branch is checked out elsewhere, and no sandbox sees the log", async () => {
+  const { pdlc, start, git, asked } = await openTerminal(
+    {
+      ...TWEAK,
+      actor: once((asked) => buildPoints(asked, { flows: POINTS_FLOWS.slice(0, 1) })),
+      gateFixer: once([done("Registered the test for a negative price.", { flows: POINTS_FLOWS.slice(1) })]),
+    },
+    { "test/log.test.js": SEES_NO_LOG, "TODO.md": "## Doing\n- [ ] Other\n## Backlog\n- [ ] Loyalty points\n" },
+  );
+
+  const first = await pdlc("run", "--from-todo", "--tweak", "--iterations", "1", "--budget", "7.50", "--verbose");
+  expect(first.status).toBe(1);
+  expect(first.stdout).toMatch(
+    /write \{"path":"src\/points.js".*gate is red: reconciliation.*limit of 1 iteration.*of \$7.50/s,
+  );
+  expect(asked("triage")[0]?.brief).toContain("The path is settled: `tweak`");
+  expect(asked("gateFixer")).toHaveLength(0);
+  expect((await pdlc("run", "--from-todo")).stderr).toContain("has a run already");
+
+  const cwd = join(scratchFolder(), "linked");
+  git("worktree", "add", "-q", cwd, BRANCH);
+  writeFiles(cwd, { "README.md": "edited\n" });
+  const tip = git("rev-parse", BRANCH);
+  const second = await start(["resume"], { cwd: join(cwd, "src") }).ended;
+  expect(second).toMatchObject({ status: 0, stdout: expect.stringContaining(`git merge refs/pdlc/ahead/${BRANCH}`) });
+  expect(git("rev-parse", BRANCH)).toBe(tip);
+  expect(git("-C", cwd, "status", "--porcelain")).toBe("M README.md");
+
+  git("-C", cwd, "merge", "-q", "--ff-only", `refs/pdlc/ahead/${BRANCH}`);
+  expect(git("show", `${BRANCH}:.pdlc/flows/1-loyalty-points.yml`)).toContain("negative-price");
+  expect(await start(["gate"], { cwd }).ended).toMatchObject({ status: 0 });
+
+  expect(JSON.parse((await pdlc("retro", "--json")).stdout)).toMatchObject({
+    runs: [{ run: 1, path: "tweak", fixCycles: 1 }],
+    fixCycles: { findings: 0, qa: 0, gate: 1 },
+    caught: [{ run: 1, check: "reconciliation" }],
+  });
+  git("merge", "-q", BRANCH);
+  expect(JSON.parse((await pdlc("status", "--json")).stdout).runs).toMatchObject([{ status: "merged" }]);
+});
+
+test("a run that was interrupted, and then killed, goes on from its finished work", async () => {
+  const { pdlc, start, script, asked, git } = await openTerminal(TWEAK);
+  const actorIsAsked = () =>
+    new Promise<void>((resolve) => {
+      script.actor = () => new Promise(() => resolve());
+    });
+
+  let isAsked = actorIsAsked();
+  const first = start(["run", "Loyalty", "points"]);
+  await isAsked;
+  expect(await pdlc("status")).toMatchObject({ status: 0, stdout: expect.stringContaining("Building") });
+  expect(await pdlc("resume")).toMatchObject({ status: 2, stderr: expect.stringContaining("is working on run 1") });
+  first.child.kill("SIGINT");
+  expect(await first.ended).toMatchObject({ status: 130, stdout: expect.stringContaining("pdlc resume") });
+
+  isAsked = actorIsAsked();
+  const second = start(["resume"], { env: { TMPDIR: scratchFolder() } });
+  await isAsked;
+  second.child.kill("SIGKILL");
+  await second.ended;
+  expect(await pdlc("status")).toMatchObject({ status: 1, stdout: expect.stringContaining("Stopped") });
+  expect(await pdlc("resume", "--answer", "Yes")).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/asked no question.*`pdlc resume --revise <text>`/),
+  });
+
+  script.actor = TWEAK.actor;
+  const third = await pdlc("resume", "--json");
+  expect(third.stderr).toContain("pdlc was killed");
+  expect(JSON.parse(third.stdout)).toMatchObject({ status: "ready" });
+  expect(asked("triage")).toHaveLength(1);
+
+  git("branch", "-qD", BRANCH);
+  expect((await pdlc("status")).stdout).toContain(`git branch ${BRANCH}`);
+});
+
+const SPEC = {
+  ".kiro/specs/loyalty points/requirements.md":
+    "### Requirement 1: Points\n\n#### Acceptance Criteria\n\n1. The shop shall give points.\n2. The shop shall refuse a negative price.\n",
+  ".kiro/specs/loyalty points/tasks.md": "- [ ] 1. Earn points in src/points.js\n  - _Requirements: 1.1, 1.2_\n",
+};
+
+test("a committed spec is built as it is, in a shallow clone with a detached HEAD", async () => {
+  const { start, git, commit, dir, asked } = await openTerminal(FEATURE);
+  commit({ ...SPEC, ".pdlc/decisions/7-earlier.md": "# Decisions\n" });
+  const cwd = join(scratchFolder(), "clone");
+  git("clone", "-q", "--depth=1", `file://${dir}`, cwd);
+  git("-C", cwd, "switch", "-q", "--detach");
+
+  const { stdout } = await start(["run", "--spec", "specs/loyalty points/", "--json"], { cwd: join(cwd, ".kiro") })
+    .ended;
+  expect(JSON.parse(stdout)).toMatchObject({ status: "ready", branch: "pdlc/8-loyalty-points" });
+  expect(asked("analyst")).toHaveLength(0);
+  expect(git("-C", cwd, "show", "pdlc/8-loyalty-points:.kiro/specs/loyalty points/tasks.md")).toContain("[x]");
+});
+
+test("bad usage is refused with its cause, before any log is begun", async () => {
+  const { start, pdlc, git, dir } = await openTerminal({}, { "docs/idea/requirements.md": "1. It shall work.\n" });
+  const refuses = async (args: string[], cause: RegExp, options = {}) =>
+    expect(await start(args, options).ended).toMatchObject({
+      status: 2,
+      stdout: "",
+      stderr: expect.stringMatching(cause),
+    });
+  writeFiles(dir, SPEC);
+
+  await refuses(["run", " "], /no request/);
+  await refuses(["run", "x", "--bug", "--tweak"], /cannot be used with/);
+  await refuses(["run", "x", "--budget", "-3"], /US dollars/);
+  await refuses(["run", "x"], /ANTHROPIC_API_KEY/, { env: { ANTHROPIC_API_KEY: " " } });
+  await refuses(["run", "x"], /no checkout here/, { cwd: scratchFolder() });
+  await refuses(["run", "--from-todo"], /no TODO.md/);
+  await refuses(["run", "--spec", ".kiro/specs/loyalty points"], /Commit/);
+  await refuses(["run", "--spec", "docs/idea"], /paths.specs/);
+  await refuses(["resume"], /no run to resume/);
+  await refuses(["status", "4"], /no run 4/);
+  git("switch", "-qc", "pdlc/3-earlier");
+  await refuses(["run", "x"], /a run's own branch/);
+
+  expect(git("for-each-ref", "refs/pdlc")).toBe("");
+  expect(await pdlc("status")).toMatchObject({ status: 0, stdout: expect.stringContaining("no run yet") });
 });

@@ -20,7 +20,7 @@ export interface Moment {
 export interface BatchRow {
   id: string;
   title: string;
-  status: BatchStatus;
+  status: BatchStatus | "unfinished";
   ms: number;
   costUsd: number;
 }
@@ -44,7 +44,9 @@ export function tally(records: readonly StepRecord[], { now, spending }: Moment)
 export function batchRows(state: RunState, moment: Moment): BatchRow[] {
   return (planOf(state)?.batches ?? []).map(({ id, title }) => {
     const records = state.steps.filter((record) => subjectOf(state, record) === id);
-    return { id, title, status: batchStatus(state, id), ...tally(records, moment) };
+    const status = batchStatus(state, id);
+    const isIdle = running(state).length === 0 && status !== "waiting" && status !== "done";
+    return { id, title, status: isIdle ? "unfinished" : status, ...tally(records, moment) };
   });
 }
 
@@ -63,7 +65,7 @@ export function liveLines(state: RunState, moment: Moment, width: number, most: 
   const rows = batchRows(state, moment);
   const isBatch = (record: StepRecord): boolean => rows.some(({ id }) => id === subjectOf(state, record));
   const others = running(state).filter((record) => !isBatch(record));
-  const order: BatchStatus[] = ["building", "fixing", "in review", "waiting", "done"];
+  const order: BatchRow["status"][] = ["building", "fixing", "in review", "waiting", "done"];
   const shown = new Set(rows.toSorted((a, b) => order.indexOf(a.status) - order.indexOf(b.status)).slice(0, most));
   const batches = batchLines(
     rows.filter((row) => shown.has(row)),

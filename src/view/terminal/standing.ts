@@ -50,7 +50,7 @@ export function nextOf(standing: Standing): { command: string; does: string }[] 
   const resume = (flag: string): string =>
     ["pdlc resume", needsNumber && state.origin.number, flag].filter(Boolean).join(" ");
   const catchUp = ahead
-    ? [{ command: `git merge ${ahead}`, does: `Bring pdlc's commits into your checkout of ${branch}` }]
+    ? [{ command: `git merge ${ahead}`, does: `On the run's branch: bring pdlc's newer commits in` }]
     : [];
   switch (statusOf(standing)) {
     case "waiting": {
@@ -70,8 +70,8 @@ export function nextOf(standing: Standing): { command: string; does: string }[] 
     case "ready":
       return [
         ...catchUp,
-        { command: `git diff ${state.base}...${branch}`, does: "Read the change" },
-        { command: `git merge ${branch}`, does: `Take it, on ${state.base}` },
+        { command: `git diff ${state.base}...${ahead ?? branch}`, does: "Read the change" },
+        { command: `git merge ${ahead ?? branch}`, does: `On ${state.base}: take it` },
         { command: resume("--fix <text>"), does: "Ask for more" },
       ];
     case "closed":

@@ -27,8 +27,8 @@ export function isVerb(name: string): name is Verb {
 /** Phrases of the engine's that hold only on GitHub. */
 const PHRASES: [RegExp, string][] = [
   [/a maintainer comments `\/pdlc approve`[^)\n]{0,40}\)/g, "run `/pdlc approve`"],
-  [/\b[Cc]omment (?=`\/pdlc )/g, "run "],
-  [/\bReply with (?=`\/pdlc )/g, "Run "],
+  [/\bcomment (?=`\/pdlc )/g, "run "],
+  [/\b(Comment|Reply with) (?=`\/pdlc )/g, "Run "],
   [/ and push, then /g, " and commit, then "],
   [/install its toolchain in the workflow's work job/g, "install its toolchain"],
   [/The (work )?job's log (may say (more|why)\.|says why: *)/g, "`pdlc resume --verbose` may say more."],
