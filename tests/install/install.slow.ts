@@ -19,11 +19,11 @@ const WAYS: Record<string, (clone: string, to: string) => Promise<[string, strin
   },
   async "a git URL, into a project"(clone, to) {
     writeFiles(to, { "package.json": "{}" });
-    await npm(to, "install", `git+${pathToFileURL(clone)}`);
+    await npm(to, "install", `git+${pathToFileURL(clone).href}`);
     return ["node_modules/.bin/pdlc", "node_modules"];
   },
   async "a git URL, globally"(clone, to) {
-    await npm(to, "install", "--global", "--prefix", to, `git+${pathToFileURL(clone)}`);
+    await npm(to, "install", "--global", "--prefix", to, `git+${pathToFileURL(clone).href}`);
     return ["bin/pdlc", "lib/node_modules"];
   },
 };
