@@ -9,6 +9,8 @@ inputs:
     required: true
   target:
     description: For work and recover, the number of an issue or pull request. For judge and publish, a commit.
+  lane:
+    description: For work, which of an issue's jobs this is. Empty for the first.
   evidence:
     description: For publish, the judge job's output.
   github-token:

@@ -7,6 +7,7 @@ import { digest } from "../core/text.ts";
 import { faultNotice } from "../view/notices.ts";
 import { phaseOf } from "../view/phase.ts";
 import { githubHost } from "../worker/github-host.ts";
+import { isLead } from "../worker/host.ts";
 import { work } from "../worker/worker.ts";
 import type { Job } from "./job.ts";
 import { say } from "./output.ts";
@@ -14,6 +15,7 @@ import { withSite } from "./site.ts";
 
 export async function workJob(job: Job): Promise<string> {
   const run = job.number();
+  const lane = laneInput();
   const secrets = [getInput("anthropic-api-key"), await job.github.token()];
   const mask = masker(secrets);
   try {
@@ -21,6 +23,7 @@ export async function workJob(job: Job): Promise<string> {
       work({
         ...site,
         run,
+        lane,
         secrets,
         host: githubHost(site, run, `${job.run.id}.${job.run.attempt}`),
         openModel: async () => (await import("../agents/anthropic.ts")).connectModel(signIn()),
@@ -33,9 +36,17 @@ export async function workJob(job: Job): Promise<string> {
   } catch (error) {
     if (!(error instanceof PdlcError)) throw error;
     // The log itself cannot be read or written, so this is the one stop that is not rendered from it.
-    await ensureComment(job.github, run, `fault-${digest(error.message)}`, mask(faultNotice(error)));
+    if (isLead({ lane }))
+      await ensureComment(job.github, run, `fault-${digest(error.message)}`, mask(faultNotice(error)));
     return mask(error.message);
   }
+}
+
+/** Taken only as the workflow's concurrency group spells it, or two jobs could lead at once. */
+function laneInput(): number {
+  const given = getInput("lane", { trimWhitespace: false }) || "1";
+  if (/^[1-9]\d?$/.test(given)) return Number(given);
+  throw new PdlcError(`The lane ${JSON.stringify(given)} is not a number from 1 to 99.`, "Leave `lane` empty.");
 }
 
 function signIn(): SignIn {

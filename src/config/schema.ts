@@ -54,6 +54,7 @@ export const configSchema = z.strictObject({
       monthlyUsd: z.number().positive().optional(),
       width: z.int().min(1).max(16).default(4),
       splitTasks: z.int().positive().default(20),
+      jobs: z.int().min(1).max(16).default(1),
       fixCycles: count.default(2),
       qaCycles: count.default(5),
       panelRounds: z.int().positive().default(3),

@@ -17,12 +17,13 @@ export async function dispatch(
   { octokit, repo, workflow, defaultBranch }: GitHub,
   job: JobName,
   target: number | string,
+  lane?: number,
 ): Promise<void> {
   await octokit.actions.createWorkflowDispatch({
     ...repo,
     workflow_id: workflow,
     ref: defaultBranch,
-    inputs: { job, target: String(target) },
+    inputs: { job, target: String(target), ...(lane && { lane: String(lane) }) },
   });
 }
 

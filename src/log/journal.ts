@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import type { Clock } from "../core/clock.ts";
+import { PdlcError } from "../core/errors.ts";
 import { masker } from "../core/mask.ts";
 import type { RefUpdate } from "../git/remote.ts";
 import type { Entry, RunEvent } from "../run/events.ts";
@@ -7,6 +8,13 @@ import { fold, type RunState } from "../run/state.ts";
 import type { RunStore, StoredLog } from "./store.ts";
 
 const ATTEMPTS = 12;
+
+/** The state of a journal or a draft whose run is known to have begun. */
+export function stateOf({ state }: { state: RunState | undefined }): RunState {
+  if (!state)
+    throw new PdlcError("The run's log was deleted while pdlc worked on it.", "Comment `/pdlc start` to begin again.");
+  return state;
+}
 
 /** Events and ref updates that will be written together, and the state that they would lead to. */
 export class Draft {

@@ -116,7 +116,14 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("path.chosen", { path: pathSchema, by }),
   event("budget.set", { usd: z.number(), by }),
   event("finding.dismissed", { id: z.string(), by, reason: z.string() }),
-  event("step.started", { id: z.string(), step: stepSchema, allowanceUsd: z.number(), lease: z.string() }),
+  event("step.started", {
+    id: z.string(),
+    step: stepSchema,
+    allowanceUsd: z.number(),
+    lease: z.string(),
+    /** Absent for the job that leads. */
+    lane: z.int().optional(),
+  }),
   event("step.extended", { id: z.string(), usd: z.number() }),
   event("step.finished", { id: z.string(), costUsd: z.number(), agents: z.int(), outcome: outcomeSchema }),
   event("step.failed", { id: z.string(), costUsd: z.number(), agents: z.int(), failure }),

@@ -15,6 +15,7 @@ export interface StepRecord {
   id: string;
   step: Step;
   lease: string;
+  lane?: number;
   allowanceUsd: number;
   costUsd: number;
   agents: number;
@@ -140,8 +141,8 @@ function apply(state: RunState, steps: Map<string, StepRecord>, event: RunEvent 
       }
       break;
     case "step.started": {
-      const { id, step, lease, allowanceUsd } = event;
-      const record = { id, step, lease, allowanceUsd, costUsd: 0, agents: 0, started: stamp };
+      const { id, step, lease, lane, allowanceUsd } = event;
+      const record = { id, step, lease, lane, allowanceUsd, costUsd: 0, agents: 0, started: stamp };
       steps.set(id, record);
       state.steps.push(record);
       state.waiting = undefined;

@@ -9,15 +9,23 @@ export class Allowance implements Meter {
   #grantedUsd: number;
   #heldUsd = 0;
   readonly #extend: (shortUsd: number) => Promise<number | undefined>;
+  readonly #isLogged: Promise<boolean> | true;
   readonly #oneAtATime = pLimit(1);
 
-  constructor(grantedUsd: number, extend: (shortUsd: number) => Promise<number | undefined>) {
+  /** `isLogged` says, once that is known, whether the log took the first reservation. */
+  constructor(
+    grantedUsd: number,
+    extend: (shortUsd: number) => Promise<number | undefined>,
+    isLogged?: Promise<boolean>,
+  ) {
+    this.#isLogged = isLogged ?? true;
     this.#grantedUsd = grantedUsd;
     this.#extend = extend;
   }
 
   reserve(worstCaseUsd: number): Promise<boolean> {
     return this.#oneAtATime(async () => {
+      if (!(await this.#isLogged)) return false;
       const wanted = this.spentUsd + this.#heldUsd + worstCaseUsd;
       if (wanted > this.#grantedUsd) {
         const more = await this.#extend(wanted - this.#grantedUsd);

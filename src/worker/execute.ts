@@ -12,9 +12,9 @@ import { type StepContext, StepFailure, type StepResult } from "../steps/context
 import { runStep } from "../steps/index.ts";
 import { Workshop } from "../steps/workshop.ts";
 import type { Allowance } from "./allowance.ts";
-import type { Environment } from "./host.ts";
+import type { Environment, StepExecutor } from "./host.ts";
 
-export interface Toolkit {
+interface Toolkit {
   model: Model;
   workshop: Workshop;
 }
@@ -34,13 +34,13 @@ export interface Launch {
   onRateLimit: () => void;
 }
 
-/** All that steps need, or a PdlcError that says what is missing. No sandbox, no agent. */
-export async function openToolkit(
+/** Runs steps with all that they need, or throws a PdlcError that says what is missing. No sandbox, no agent. */
+export async function openSteps(
   environment: Environment,
   state: RunState,
   config: Config,
   trunk: string,
-): Promise<Toolkit> {
+): Promise<StepExecutor> {
   const { repository, scratch } = environment;
   const { test } = config.commands;
   const missing = (["junit", "coverage"] as const).find((report) => config.reports[report].length === 0);
@@ -52,11 +52,12 @@ export async function openToolkit(
     );
   }
   const [model, runner] = await Promise.all([environment.openModel(), environment.openSandbox(config)]);
-  return { model, workshop: new Workshop(repository, runner, scratch) };
+  const toolkit = { model, workshop: new Workshop(repository, runner, scratch) };
+  return (launch) => execute(environment, toolkit, launch);
 }
 
 /** Runs one step. Whatever happens, its cost is known at the end. */
-export async function execute(environment: Environment, { model, workshop }: Toolkit, launch: Launch): Promise<Ending> {
+async function execute(environment: Environment, { model, workshop }: Toolkit, launch: Launch): Promise<Ending> {
   const { host, repository, clock, secrets } = environment;
   const { record, state, config, trunk, allowance, signal, onRateLimit } = launch;
   const base = foundationOf(state) ?? launch.base ?? trunk;

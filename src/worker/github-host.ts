@@ -67,6 +67,7 @@ export function githubHost(site: Site & Issues, run: number, lease: string): Hos
     listen: (state) => relatives.listen(state, () => listen(github, state, access)),
     tracker: relatives,
     handOver: () => dispatch(github, "work", run),
+    callLane: (lane) => dispatch(github, "work", run, lane),
 
     async tips(state) {
       const [base, fallback] = [`refs/heads/${state.base}`, `refs/heads/${github.defaultBranch}`];

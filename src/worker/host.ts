@@ -1,6 +1,7 @@
 import type { Model } from "../agents/model.ts";
 import type { Config } from "../config/schema.ts";
 import type { Clock } from "../core/clock.ts";
+import { LEAD } from "../director/lanes.ts";
 import type { Repository } from "../git/repository.ts";
 import type { RunStore } from "../log/store.ts";
 import type { Origin, RunEvent } from "../run/events.ts";
@@ -9,6 +10,7 @@ import type { RunState } from "../run/state.ts";
 import type { Runner } from "../sandbox/runner.ts";
 import type { Surroundings } from "../steps/context.ts";
 import type { Tips } from "./branch.ts";
+import type { Ending, Launch } from "./execute.ts";
 
 /** Where a run takes place: GitHub, or a terminal. */
 export interface Host extends Surroundings {
@@ -25,13 +27,20 @@ export interface Host extends Surroundings {
   publish(state: RunState, config: Config): Promise<void>;
   /** Has a commit judged, unless that is already under way. */
   requestGate(request: { head: string; at: number }): Promise<void>;
-  /** Starts a successor to this worker. */
+  /** Starts a worker in the first lane, once the one that is there has left. */
   handOver(): Promise<void>;
+  /** Starts a worker in a further lane. Absent where there is only one machine. */
+  callLane?(lane: number): Promise<void>;
 }
+
+/** Runs one step to its end. It never rejects, and sends no request that its allowance has not reserved. */
+export type StepExecutor = (launch: Launch) => Promise<Ending>;
 
 /** All that a worker uses, so that a simulation can stand in for any of it. */
 export interface Environment {
   run: number;
+  /** Which of the run's jobs this is; by default the first, which leads. */
+  lane?: number;
   host: Host;
   store: RunStore;
   clock: Clock;
@@ -40,6 +49,8 @@ export interface Environment {
   /** Each throws a PdlcError with the fix where there is none to be had. */
   openModel(): Promise<Model>;
   openSandbox(config: Config): Promise<Runner>;
+  /** How steps are run; by default with that model and that sandbox. It throws as they do. */
+  openSteps?(state: RunState, config: Config, trunk: string): Promise<StepExecutor>;
   secrets: readonly string[];
   /** Aborts when the process must end. */
   signal: AbortSignal;
@@ -49,4 +60,8 @@ export interface Environment {
   admit?: (events: RunEvent[]) => RunEvent[];
   /** Told of each answer that a model gives in a step, and what it cost. */
   onAnswer?: (stepId: string, answer: Awaited<ReturnType<Model["stream"]>>, costUsd: number) => void;
+}
+
+export function isLead({ lane = LEAD }: Pick<Environment, "lane">): boolean {
+  return lane === LEAD;
 }

@@ -10,6 +10,12 @@ import type { Environment } from "./host.ts";
 export interface Rules extends Policy {
   /** Why no step may start. The configuration is then the default one. */
   fault?: PdlcError;
+  basis: string | undefined;
+}
+
+/** The latest step that can have changed the rules. */
+export function basisOfRules({ steps }: RunState): string | undefined {
+  return steps.findLast(({ outcome }) => outcome?.kind === "equip" || outcome?.kind === "stack")?.id;
 }
 
 /** The base's configuration rules. Only where it has no test command does the one that a maintainer approved. */
@@ -17,6 +23,7 @@ export async function loadRules(environment: Environment, state: RunState, trunk
   const { repository, clock } = environment;
   const now = new Date(clock.now());
   const start = Date.UTC(now.getUTCFullYear(), now.getUTCMonth());
+  const basis = basisOfRules(state);
   try {
     let config = parseConfig(await repository.readFile(trunk, CONFIG_PATH));
     const equipped = latest(state, "equip")?.outcome.commit ?? inheritedEquipment(state).at(-1);
@@ -24,10 +31,14 @@ export async function loadRules(environment: Environment, state: RunState, trunk
       const { commands, reports, sandbox } = parseConfig(await repository.readFile(equipped, CONFIG_PATH));
       config = { ...config, commands, reports, sandbox };
     }
-    return { config, month: { start, elsewhereUsd: await spentElsewhere(environment, config, start) } };
+    return {
+      config,
+      basis,
+      month: { start, elsewhereUsd: await spentElsewhere(environment, config, start) },
+    };
   } catch (error) {
     if (!(error instanceof PdlcError)) throw error;
-    return { config: parseConfig(undefined), month: { start, elsewhereUsd: 0 }, fault: error };
+    return { config: parseConfig(undefined), basis, month: { start, elsewhereUsd: 0 }, fault: error };
   }
 }
 

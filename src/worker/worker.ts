@@ -1,270 +1,163 @@
-import { explain, PdlcError } from "../core/errors.ts";
-import { usd } from "../core/format.ts";
-import { digest } from "../core/text.ts";
+import { explain } from "../core/errors.ts";
 import { extension } from "../director/budget.ts";
-import { decide } from "../director/decide.ts";
-import { obey } from "../director/obey.ts";
-import { PushRefused } from "../git/remote.ts";
-import { type Draft, Journal } from "../log/journal.ts";
-import type { RunEvent } from "../run/events.ts";
+import { lanesToCall } from "../director/lanes.ts";
+import { Journal, stateOf } from "../log/journal.ts";
 import { running } from "../run/history.ts";
-import type { News } from "../run/news.ts";
-import type { RunState, StepRecord } from "../run/state.ts";
-import { keyOf } from "../run/steps.ts";
-import { Allowance } from "./allowance.ts";
-import { noticePush, recordEnding, type Tips } from "./branch.ts";
-import type { Ending, Toolkit } from "./execute.ts";
-import type { Environment } from "./host.ts";
-import { loadRules, type Rules } from "./policy.ts";
+import type { RunState, Stamp } from "../run/state.ts";
+import { Crew } from "./crew.ts";
+import { type Environment, isLead } from "./host.ts";
+import { Lookout, type Sighting } from "./lookout.ts";
+import { loadRules } from "./policy.ts";
 import { Publisher } from "./publisher.ts";
+import { Scribe } from "./scribe.ts";
 
 const LISTEN_MS = 10_000;
 const MINUTE_MS = 60_000;
 /** After `limits.jobMinutes`, steps under way get this long before they are stopped. */
 const GRACE_MS = 45 * MINUTE_MS;
-/** After a rate limit, fewer Actors run for this long. */
-const NARROW_MS = 2 * MINUTE_MS;
 
 /** Works on one run until it is finished, needs a person, or must be handed to a successor. */
 export async function work(environment: Environment): Promise<RunState | undefined> {
   const { run, store, clock, host, secrets } = environment;
   const journal = new Journal(run, store, clock, secrets);
   if (!(await journal.reload())) {
-    const origin = await host.findOrigin();
+    const origin = isLead(environment) && (await host.findOrigin());
     if (!origin) return undefined;
     await journal.commit((draft) => draft.add(...(draft.state ? [] : [{ type: "run.started", origin } as const])));
   }
   const state = stateOf(journal);
   const tips = await host.tips(state);
-  await new Worker(environment, journal, tips, await loadRules(environment, state, tips.trunk)).run();
+  const lookout = new Lookout(environment, journal, tips, await loadRules(environment, state, tips.trunk));
+  await new Worker(environment, journal, lookout).run();
   return journal.state;
-}
-
-function stateOf({ state }: { state: RunState | undefined }): RunState {
-  if (!state)
-    throw new PdlcError("The run's log was deleted while pdlc worked on it.", "Comment `/pdlc start` to begin again.");
-  return state;
 }
 
 class Worker {
   readonly #environment: Environment;
   readonly #journal: Journal;
-  readonly #publisher: Publisher;
+  readonly #lookout: Lookout;
+  readonly #crew: Crew;
+  readonly #scribe: Scribe;
+  readonly #publisher: Publisher | undefined;
   readonly #startedAt: number;
-  readonly #underWay = new Map<string, AbortController>();
-  readonly #endings: Ending[] = [];
-  #tips: Tips;
-  #rules: Rules;
-  #toolkit: Promise<Toolkit> | undefined;
+  readonly #called = new Map<number, Stamp>();
   #wake = new AbortController();
-  #narrowed = { width: Number.POSITIVE_INFINITY, until: 0 };
-  #leftWork = false;
+  #looking: Promise<void> | undefined;
+  #sighting: Sighting | undefined;
+  #listenAt = 0;
 
-  constructor(environment: Environment, journal: Journal, tips: Tips, rules: Rules) {
-    const { host, clock } = environment;
+  constructor(environment: Environment, journal: Journal, lookout: Lookout) {
+    const { host, clock, report } = environment;
     this.#environment = environment;
     this.#journal = journal;
-    this.#tips = tips;
-    this.#rules = rules;
+    this.#lookout = lookout;
     this.#startedAt = clock.now();
-    this.#publisher = new Publisher(
-      () => host.publish(stateOf(journal), this.#rules.config),
-      clock,
-      environment.report,
-    );
+    this.#crew = new Crew(environment, {
+      extend: (id, shortUsd) => this.#extend(id, shortUsd),
+      onEnding: () => this.#wake.abort(),
+    });
+    this.#scribe = new Scribe(environment, journal, lookout, this.#crew, () => this.#isLate());
+    if (isLead(environment))
+      this.#publisher = new Publisher(() => host.publish(stateOf(journal), lookout.rules.config), clock, report);
   }
 
   async run(): Promise<void> {
     const { host, signal } = this.#environment;
-    signal.addEventListener("abort", () => this.#stopSteps());
+    signal.addEventListener("abort", () => {
+      this.#crew.stop();
+      this.#wake.abort();
+    });
     try {
       await this.#loop();
     } finally {
-      this.#stopSteps();
-      await this.#publisher.close();
+      this.#crew.stop();
+      await this.#looking;
+      await this.#publisher?.close();
     }
     const state = stateOf(this.#journal);
     if (signal.aborted) return;
-    if (this.#leftWork) await host.handOver();
+    if (!isLead(this.#environment)) {
+      // The lead may have left a moment before this lane's work was written, and only the lead takes the run on.
+      if (state.steps.some(({ lease }) => lease === host.lease)) await host.handOver();
+    } else if (this.#scribe.leftWork || (this.#isLate() && this.#awaitsLanes())) await host.handOver();
     else if (state.gateRequest && state.pullState === "open") await host.requestGate(state.gateRequest);
   }
 
   async #loop(): Promise<void> {
-    const { clock, signal, report } = this.#environment;
-    let listenAt = 0;
+    const { clock, signal } = this.#environment;
+    const crew = this.#crew;
+    const isBusy = (): boolean => crew.size > 0 || (this.#awaitsLanes() && !signal.aborted && !this.#isLate());
+    let shown = stateOf(this.#journal).last.seq;
     for (;;) {
-      const isIdle = this.#underWay.size === 0;
-      let news: News | undefined;
-      if (!signal.aborted && (isIdle || clock.now() >= listenAt)) {
-        // While steps run, a bad moment at GitHub must not cost their work.
-        news = await this.#listen().catch((error: unknown) => {
-          if (isIdle) throw error;
-          report(`Could not look for commands, and will try again: ${explain(error)}`);
-          return undefined;
-        });
-        listenAt = clock.now() + LISTEN_MS;
-      }
-      this.#wake = new AbortController();
-      await this.#advance(news);
+      const wasIdle = !isBusy();
+      const sighting = await this.#listen(wasIdle);
+      await this.#scribe.advance(sighting);
       const state = stateOf(this.#journal);
-      const isOverdue = clock.now() > this.#deadline() + GRACE_MS;
-      if (state.held?.how === "cancelled" || state.pullState === "closed" || isOverdue) this.#stopSteps();
-      if (this.#underWay.size === 0) {
-        if (isIdle) return;
-      } else if (this.#endings.length === 0) {
-        await clock
-          .sleep(signal.aborted ? LISTEN_MS : Math.max(0, listenAt - clock.now()), this.#wake.signal)
-          .catch(() => {});
+      if (state.held?.how === "cancelled" || state.pullState === "closed" || this.#isLate(GRACE_MS)) crew.stop();
+      if (!isBusy()) {
+        if (wasIdle) return;
+        continue;
       }
+      if (state.last.seq > shown) this.#publisher?.poke();
+      shown = state.last.seq;
+      await this.#callLanes(state);
+      this.#wake = new AbortController();
+      if (crew.endings.length > 0 || this.#sighting) continue;
+      const pause = signal.aborted || this.#looking ? LISTEN_MS : Math.max(0, this.#listenAt - clock.now());
+      await clock.sleep(pause, this.#wake.signal).catch(() => {});
     }
   }
 
-  async #listen(): Promise<News> {
-    const { host } = this.#environment;
-    await this.#journal.reload();
-    const state = stateOf(this.#journal);
-    const others = running(state).filter(({ id }) => !this.#underWay.has(id));
-    const [news, alive] = await Promise.all([
-      host.listen(state),
-      Promise.all(others.map(({ lease }) => lease !== host.lease && host.isAlive(lease))),
-    ]);
-    const base = news.events.findLast((event) => event.type === "pull.changed")?.base ?? state.base;
-    this.#tips = await host.tips({ ...state, base });
-    this.#rules = await loadRules(this.#environment, state, this.#tips.trunk);
-    return { ...news, events: [...others.filter((_, index) => !alive[index]).map(lost), ...news.events] };
-  }
-
-  /** One atomic append: what has happened, and what the Director starts next. */
-  async #advance(news: News | undefined): Promise<void> {
-    const endings = this.#endings.splice(0);
-    const commit = (ended: readonly Ending[]): Promise<RunEvent[]> =>
-      this.#journal.commit((draft) => this.#draft(draft, news, ended));
-    const events = await commit(endings).catch((error: unknown) => {
-      if (!(error instanceof PushRefused)) throw error;
-      const failure = { kind: "fault", cause: error.message, fix: error.fix } as const;
-      return commit(
-        endings.map((ending) =>
-          "result" in ending && (ending.result.land ?? ending.result.refs)
-            ? { id: ending.id, costUsd: ending.costUsd, agents: ending.agents, failure }
-            : ending,
-        ),
-      );
-    });
-    for (const ending of endings) {
-      this.#underWay.delete(ending.id);
-      this.#environment.report(
-        `${ending.id} ${"failure" in ending ? `failed: ${ending.failure.cause}` : "finished"} (${usd(ending.costUsd)})`,
-      );
-    }
-    const state = stateOf(this.#journal);
-    for (const event of events) {
-      const record = event.type === "step.started" && state.steps.find(({ id }) => id === event.id);
-      if (record) this.#launch(record, state);
-    }
-    if (events.length > 0 && this.#underWay.size > 0) this.#publisher.poke();
-  }
-
-  async #draft(draft: Draft, news: News | undefined, endings: readonly Ending[]): Promise<void> {
-    const { host, repository } = this.#environment;
-    const { base } = stateOf(draft);
-    draft.add(...(news?.events ?? []));
-    if (draft.isRetry) this.#tips = await host.tips(stateOf(draft));
-    if (news || draft.isRetry) await noticePush(draft, repository, this.#tips, stateOf(draft).base !== base);
-    for (const ending of endings) await recordEnding(draft, repository, this.#tips.trunk, ending);
-    if (endings.some((ending) => "result" in ending && ["equip", "stack"].includes(ending.result.outcome.kind))) {
-      this.#rules = await loadRules(this.#environment, stateOf(draft), this.#tips.trunk);
-      this.#toolkit = undefined;
-    }
-    for (const request of news?.requests ?? []) {
-      if (!stateOf(draft).requests.some(({ key }) => key === request.key)) draft.add({ type: "request.made", request });
-    }
-    for (const command of news?.commands ?? []) {
-      if (!stateOf(draft).commands.some(({ id }) => id === command.id)) draft.add(...obey(stateOf(draft), command));
-    }
-    draft.add(...(await this.#decide(stateOf(draft))));
-  }
-
-  async #decide(state: RunState): Promise<RunEvent[]> {
-    const { host, clock, signal } = this.#environment;
-    const { config, fault } = this.#rules;
-    const width = Math.min(
-      config.limits.width,
-      clock.now() < this.#narrowed.until ? this.#narrowed.width : Number.POSITIVE_INFINITY,
-    );
-    const events = decide(
-      state,
-      { ...this.#rules, config: { ...config, limits: { ...config.limits, width } } },
-      host.lease,
-    );
-    if (!events.some(({ type }) => type === "step.started")) return events;
-    this.#leftWork = clock.now() > this.#deadline();
-    if (signal.aborted || this.#leftWork) return [];
-    try {
-      if (fault) throw fault;
-      this.#toolkit ??= import("./execute.ts").then(({ openToolkit }) =>
-        openToolkit(this.#environment, state, config, this.#tips.trunk),
-      );
-      await this.#toolkit;
-      return this.#environment.admit?.(events) ?? events;
-    } catch (error) {
-      if (!(error instanceof PdlcError)) throw error;
-      // The key changes with each `/pdlc resume`, so that a fault which is still there is reported again.
-      const key = `setup:${digest(error.message)}:${state.commands.filter(({ name }) => name === "resume").length}`;
-      const isSaid = state.waiting?.key === key || running(state).length > 0;
-      return isSaid
-        ? []
-        : [{ type: "run.waiting", wait: { key, reason: "setup", cause: error.message, fix: error.fix } }];
-    }
-  }
-
-  #launch(record: StepRecord, state: RunState): void {
-    const controller = new AbortController();
-    this.#underWay.set(record.id, controller);
-    this.#environment.report(`${record.id} started: ${keyOf(record.step)}`);
-    const launch = {
-      record,
-      state,
-      config: this.#rules.config,
-      trunk: this.#tips.trunk,
-      base: this.#tips.base,
-      allowance: new Allowance(record.allowanceUsd, (shortUsd) => this.#extend(record.id, shortUsd)),
-      signal: controller.signal,
-      onRateLimit: () => this.#narrow(),
+  /** An idle worker must know all before it leaves. A busy one looks in the background, so that no step waits for that. */
+  async #listen(isIdle: boolean): Promise<Sighting | undefined> {
+    const { clock, signal, report } = this.#environment;
+    const look = async (): Promise<void> => {
+      this.#listenAt = clock.now() + LISTEN_MS;
+      this.#sighting = await this.#lookout.look();
     };
-    void Promise.all([import("./execute.ts"), this.#toolkit]).then(async ([{ execute }, toolkit]) => {
-      if (toolkit) this.#endings.push(await execute(this.#environment, toolkit, launch));
-      this.#wake.abort();
-    });
+    if (isIdle) await this.#looking;
+    if (isIdle && !signal.aborted) await look();
+    const sighting = this.#sighting;
+    this.#sighting = undefined;
+    if (!sighting && !signal.aborted && clock.now() >= this.#listenAt) {
+      this.#looking ??= look()
+        .catch((error: unknown) => report(`Could not look for commands, and will try again: ${explain(error)}`))
+        .finally(() => {
+          this.#looking = undefined;
+          this.#wake.abort();
+        });
+    }
+    return sighting;
+  }
+
+  /** The lead stays while other lanes work, to hear commands, publish, and take back the work of a job that dies. */
+  #awaitsLanes(): boolean {
+    return isLead(this.#environment) && running(stateOf(this.#journal)).some(({ lane }) => lane !== undefined);
+  }
+
+  async #callLanes(state: RunState): Promise<void> {
+    const { host, clock, signal, report } = this.#environment;
+    const isNarrowed = Number.isFinite(this.#crew.width);
+    if (!host.callLane || !isLead(this.#environment) || isNarrowed || signal.aborted || this.#isLate()) return;
+    for (const lane of lanesToCall(state, this.#lookout.rules, this.#called, clock.now())) {
+      this.#called.set(lane, { seq: state.last.seq, at: clock.now() });
+      await host.callLane(lane).then(
+        () => report(`Started lane ${lane}.`),
+        (error: unknown) => report(`Could not start lane ${lane}, so this job does its work: ${explain(error)}`),
+      );
+    }
   }
 
   async #extend(id: string, shortUsd: number): Promise<number | undefined> {
     const [event] = await this.#journal.commit((draft) => {
-      const more = extension(stateOf(draft), this.#rules, shortUsd);
+      const more = extension(stateOf(draft), this.#lookout.rules, shortUsd);
       if (more !== undefined) draft.add({ type: "step.extended", id, usd: more });
     });
     return event?.type === "step.extended" ? event.usd : undefined;
   }
 
-  #narrow(): void {
-    const actors = running(stateOf(this.#journal)).filter(({ step }) => step.kind === "build").length;
-    this.#narrowed = { width: Math.max(1, Math.floor(actors / 2)), until: this.#environment.clock.now() + NARROW_MS };
+  #isLate(byMs: number = 0): boolean {
+    const deadline = this.#startedAt + this.#lookout.rules.config.limits.jobMinutes * MINUTE_MS;
+    return this.#environment.clock.now() > deadline + byMs;
   }
-
-  #deadline(): number {
-    return this.#startedAt + this.#rules.config.limits.jobMinutes * MINUTE_MS;
-  }
-
-  #stopSteps(): void {
-    for (const controller of this.#underWay.values()) controller.abort();
-  }
-}
-
-/** Nobody knows what a killed step spent, so it is charged all that it could have. */
-function lost({ id, allowanceUsd }: StepRecord): RunEvent {
-  const failure = {
-    kind: "lost",
-    cause: "The job was killed in the middle of a step.",
-    fix: "The work job's log may say why.",
-  } as const;
-  return { type: "step.failed", id, costUsd: allowanceUsd, agents: 0, failure };
 }

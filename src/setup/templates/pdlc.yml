@@ -1,6 +1,6 @@
 name: pdlc
 run-name: >-
-  ${{ inputs.job && format('pdlc {0} {1}', inputs.job, inputs.target) || 'pdlc wake' }}
+  ${{ inputs.job && format('pdlc {0} {1}', inputs.job, inputs.target) || 'pdlc wake' }}${{ inputs.lane > 1 && format(' lane {0}', inputs.lane) || '' }}
 
 on: # zizmor: ignore[dangerous-triggers] workflow_run only wakes pdlc: that job runs none of a pull request's code
   issues:
@@ -23,12 +23,14 @@ on: # zizmor: ignore[dangerous-triggers] workflow_run only wakes pdlc: that job 
       target:
         description: For work, the number of an issue or pull request. For judge, a commit.
         required: true
+      lane:
+        description: Leave this empty. pdlc numbers the further jobs of a wide plan with it.
 
 permissions: {}
 
-# One work job at a time for each issue, and one judge for each commit. A wake-up never waits.
+# One work job at a time for each issue and lane, and one judge for each commit. A wake-up never waits.
 concurrency:
-  group: pdlc-${{ inputs.job || 'wake' }}-${{ inputs.target || github.run_id }}
+  group: pdlc-${{ inputs.job || 'wake' }}-${{ inputs.target || github.run_id }}-${{ inputs.lane || 1 }}
   cancel-in-progress: false
 
 jobs:
@@ -62,7 +64,7 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 360
     permissions:
-      actions: write # starts the judge, or its own successor
+      actions: write # starts the judge, further lanes, or its own successor
       contents: write # pushes branches and the run log
       issues: write # comments on the issue
       pull-requests: write # opens and reviews the pull request
@@ -73,6 +75,7 @@ jobs:
         with:
           job: work
           target: ${{ inputs.target }}
+          lane: ${{ inputs.lane }}
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }} # zizmor: ignore[secrets-outside-env] an environment is optional
 
   recover:

@@ -1,0 +1,145 @@
+import { PdlcError } from "../core/errors.ts";
+import { digest } from "../core/text.ts";
+import { decideInLane, LEAD } from "../director/lanes.ts";
+import { PushRefused } from "../git/remote.ts";
+import { type Draft, type Journal, stateOf } from "../log/journal.ts";
+import type { RunEvent } from "../run/events.ts";
+import { done, running } from "../run/history.ts";
+import type { RunState, StepRecord } from "../run/state.ts";
+import { recordEnding } from "./branch.ts";
+import type { Crew, Setting } from "./crew.ts";
+import type { Ending } from "./execute.ts";
+import { type Environment, isLead } from "./host.ts";
+import { type Lookout, recordOrders, type Sighting } from "./lookout.ts";
+import { basisOfRules, loadRules } from "./policy.ts";
+
+/** These touch nothing outside this machine, so they can get ready while their start is still being pushed. */
+const EARLY = ["build", "integrate"];
+
+/** Writes what has happened, and what the Director starts next, in one atomic append. */
+export class Scribe {
+  /** A step was ready, and this job had no time left to start it. */
+  leftWork = false;
+  readonly #environment: Environment;
+  readonly #journal: Journal;
+  readonly #lookout: Lookout;
+  readonly #crew: Crew;
+  readonly #isLate: () => boolean;
+
+  constructor(environment: Environment, journal: Journal, lookout: Lookout, crew: Crew, isLate: () => boolean) {
+    this.#environment = environment;
+    this.#journal = journal;
+    this.#lookout = lookout;
+    this.#crew = crew;
+    this.#isLate = isLate;
+  }
+
+  async advance(sighting: Sighting | undefined): Promise<void> {
+    const { endings } = this.#crew;
+    // A refusal is blamed on as little as can be: first on an integration that came along, then on the steps that push.
+    await this.#append(sighting, endings, true)
+      .catch(onRefusal(() => this.#append(sighting, endings, false)))
+      .catch(onRefusal((error) => this.#append(sighting, endings.map(refused(error)), false)));
+  }
+
+  async #append(sighting: Sighting | undefined, endings: readonly Ending[], mayIntegrate: boolean): Promise<void> {
+    const crew = this.#crew;
+    let drafted = { state: stateOf(this.#journal), ended: endings };
+    const events = await this.#journal
+      .commit(async (draft) => {
+        crew.withdraw();
+        await this.#record(draft, sighting, endings);
+        const ended = [...endings, ...(await this.#start(draft, mayIntegrate))];
+        drafted = { state: stateOf(draft), ended };
+      })
+      .catch((error: unknown) => {
+        crew.withdraw();
+        throw error;
+      });
+    const { state, ended } = drafted;
+    this.#lookout.settled(state.head);
+    for (const record of startedBy(events, state)) {
+      if (!crew.has(record.id)) void crew.launch(record, this.#setting(state));
+    }
+    crew.confirm();
+    for (const ending of ended) crew.release(ending);
+  }
+
+  async #record(draft: Draft, sighting: Sighting | undefined, endings: readonly Ending[]): Promise<void> {
+    const lookout = this.#lookout;
+    await lookout.recordChanges(draft, sighting, (id) => this.#crew.has(id));
+    for (const ending of endings) await recordEnding(draft, this.#environment.repository, lookout.tips.trunk, ending);
+    if (basisOfRules(stateOf(draft)) !== lookout.rules.basis) {
+      lookout.rules = await loadRules(this.#environment, stateOf(draft), lookout.tips.trunk);
+      this.#crew.retool();
+    }
+    recordOrders(draft, sighting?.news);
+  }
+
+  /** Adds the next steps. An integration with nothing to merge takes a moment, so it ends in this same append. */
+  async #start(draft: Draft, mayIntegrate: boolean): Promise<Ending[]> {
+    const events = await this.#decide(stateOf(draft));
+    draft.add(...events);
+    const state = stateOf(draft);
+    let quick: Promise<Ending> | undefined;
+    for (const record of startedBy(events, state).filter(({ step }) => EARLY.includes(step.kind))) {
+      const ending = this.#crew.launch(record, this.#setting(state));
+      if (mayIntegrate && isFastForward(state, record)) quick = ending;
+    }
+    if (!quick) return [];
+    await recordEnding(draft, this.#environment.repository, this.#lookout.tips.trunk, await quick);
+    return [await quick, ...(await this.#start(draft, false))];
+  }
+
+  async #decide(state: RunState): Promise<RunEvent[]> {
+    const { host, signal, lane = LEAD } = this.#environment;
+    const { rules } = this.#lookout;
+    const width = Math.min(rules.config.limits.width, this.#crew.width);
+    const events = decideInLane(state, rules, { lane, lease: host.lease, width });
+    if (!events.some(({ type }) => type === "step.started")) return events;
+    this.leftWork = this.#isLate();
+    if (signal.aborted || this.leftWork) return [];
+    try {
+      if (rules.fault) throw rules.fault;
+      await this.#crew.prepare(this.#setting(state));
+      return this.#environment.admit?.(events) ?? events;
+    } catch (error) {
+      if (!(error instanceof PdlcError)) throw error;
+      // The key changes with each `/pdlc resume`, so that a fault which is still there is reported again.
+      const key = `setup:${digest(error.message)}:${state.commands.filter(({ name }) => name === "resume").length}`;
+      const isSaid = state.waiting?.key === key || running(state).length > 0;
+      return isSaid || !isLead(this.#environment)
+        ? []
+        : [{ type: "run.waiting", wait: { key, reason: "setup", cause: error.message, fix: error.fix } }];
+    }
+  }
+
+  #setting(state: RunState): Setting {
+    const { rules, tips } = this.#lookout;
+    return { state, config: rules.config, trunk: tips.trunk, base: tips.base };
+  }
+}
+
+function startedBy(events: readonly RunEvent[], state: RunState): StepRecord[] {
+  const ids = events.flatMap((event) => (event.type === "step.started" ? event.id : []));
+  return running(state).filter(({ id }) => ids.includes(id));
+}
+
+function isFastForward(state: RunState, { step }: StepRecord): boolean {
+  if (step.kind !== "integrate") return false;
+  return done(state, "build").some(({ id, outcome }) => id === step.build && outcome.work?.base === state.head);
+}
+
+function onRefusal(next: (error: PushRefused) => Promise<void>): (error: unknown) => Promise<void> {
+  return (error) => {
+    if (error instanceof PushRefused) return next(error);
+    throw error;
+  };
+}
+
+function refused({ message: cause, fix }: PushRefused): (ending: Ending) => Ending {
+  return (ending) =>
+    "result" in ending && (ending.result.land ?? ending.result.refs)
+      ? { id: ending.id, costUsd: ending.costUsd, agents: ending.agents, failure: { kind: "fault", cause, fix } }
+      : ending;
+}
