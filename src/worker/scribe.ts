@@ -78,7 +78,7 @@ export class Scribe {
 
   /** Adds the next steps. An integration with nothing to merge takes a moment, so it ends in this same append. */
   async #start(draft: Draft, mayIntegrate: boolean): Promise<Ending[]> {
-    const events = await this.#decide(stateOf(draft));
+    const events = await this.#decide(draft);
     draft.add(...events);
     const state = stateOf(draft);
     let quick: Promise<Ending> | undefined;
@@ -91,8 +91,9 @@ export class Scribe {
     return [await quick, ...(await this.#start(draft, false))];
   }
 
-  async #decide(state: RunState): Promise<RunEvent[]> {
-    const { host, signal, lane = LEAD } = this.#environment;
+  async #decide(draft: Draft): Promise<RunEvent[]> {
+    const state = stateOf(draft);
+    const { host, signal, admit, lane = LEAD } = this.#environment;
     const { rules } = this.#lookout;
     const width = Math.min(rules.config.limits.width, this.#crew.width);
     const events = decideInLane(state, rules, { lane, lease: host.lease, width });
@@ -102,7 +103,8 @@ export class Scribe {
     try {
       if (rules.fault) throw rules.fault;
       await this.#crew.prepare(this.#setting(state));
-      return this.#environment.admit?.(events) ?? events;
+      const drafted = draft.entries.map(({ event }) => event);
+      return admit?.([...drafted, ...events]).slice(drafted.length) ?? events;
     } catch (error) {
       if (!(error instanceof PdlcError)) throw error;
       // The key changes with each `/pdlc resume`, so that a fault which is still there is reported again.
