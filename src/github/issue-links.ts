@@ -7,43 +7,49 @@ export interface IssueRef {
   number: number;
 }
 
-/** A server without sub-issues or dependencies has no such route. */
-async function ifSupported<T>(request: Promise<T>): Promise<T | undefined> {
+type Link = "listSubIssues" | "listDependenciesBlockedBy" | "listDependenciesBlocking";
+
+/** A 404 counts against the hourly limit, and a worker asks every few seconds. */
+const notFound = new WeakMap<GitHub, Set<string>>();
+
+/** The issues of this repository that an issue is linked to; undefined where the server has no such links. */
+export async function linked(github: GitHub, number: number, link: Link): Promise<number[] | undefined> {
+  const { octokit, repo, url } = github;
+  const key = `${link} ${number}`;
+  if (notFound.get(github)?.has(key)) return undefined;
   try {
-    return await request;
+    const list = octokit.issues[link] as typeof octokit.issues.listSubIssues;
+    const issues = await octokit.paginate(list, { ...repo, issue_number: number, per_page: 100 });
+    const here = `${url}/issues/`.toLowerCase();
+    return issues.flatMap((issue) => (issue.html_url.toLowerCase().startsWith(here) ? issue.number : []));
   } catch (error) {
-    if ([404, 410].includes(statusOf(error) ?? 0)) return undefined;
-    throw error;
+    if (!isGone(error)) throw error;
+    notFound.set(github, new Set(notFound.get(github)).add(key));
+    return undefined;
   }
 }
 
-/** The issues of this repository that an issue is linked to; undefined where the server has no such links. */
-export async function linked(
-  { octokit, repo, url }: GitHub,
-  number: number,
-  link: "listSubIssues" | "listDependenciesBlockedBy" | "listDependenciesBlocking",
-): Promise<number[] | undefined> {
-  const issues = await ifSupported(
-    octokit.paginate(octokit.issues[link] as typeof octokit.issues.listSubIssues, {
-      ...repo,
-      issue_number: number,
-      per_page: 100,
-    }),
-  );
-  const here = `${url}/issues/`.toLowerCase();
-  return issues?.flatMap((issue) => (issue.html_url.toLowerCase().startsWith(here) ? issue.number : []));
+export function isGone(error: unknown): boolean {
+  return [404, 410].includes(statusOf(error) ?? 0);
+}
+
+/** The parent's log holds the graph, so a link that GitHub's own limits forbid is no loss. */
+function unlessRefused(error: unknown): void {
+  if (statusOf(error) !== 422) throw error;
 }
 
 export async function ensureSubIssues(github: GitHub, parent: number, issues: readonly IssueRef[]): Promise<void> {
+  const { octokit, repo } = github;
   const present = await linked(github, parent, "listSubIssues");
   for (const { id } of issues.filter(({ number }) => present && !present.includes(number)))
-    await github.octokit.issues.addSubIssue({ ...github.repo, issue_number: parent, sub_issue_id: id });
+    await octokit.issues.addSubIssue({ ...repo, issue_number: parent, sub_issue_id: id }).catch(unlessRefused);
 }
 
 export async function ensureBlockedBy(github: GitHub, issue: number, blockers: readonly IssueRef[]): Promise<void> {
+  const { octokit, repo } = github;
   const present = blockers.length > 0 && (await linked(github, issue, "listDependenciesBlockedBy"));
   for (const { id } of blockers.filter(({ number }) => present && !present.includes(number)))
-    await github.octokit.issues.addBlockedByDependency({ ...github.repo, issue_number: issue, issue_id: id });
+    await octokit.issues.addBlockedByDependency({ ...repo, issue_number: issue, issue_id: id }).catch(unlessRefused);
 }
 
 /** Opens issues, except those that an earlier attempt has opened: their markers tell. */

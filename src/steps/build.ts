@@ -7,6 +7,7 @@ import { classifier } from "../gate/paths.ts";
 import { done } from "../run/history.ts";
 import { workBranchOf } from "../run/names.ts";
 import type { Work } from "../run/outcomes.ts";
+import { stackOf } from "../run/stack.ts";
 import type { StepOf } from "../run/steps.ts";
 import { defuse } from "../view/markdown.ts";
 import { actorBrief, actorModel, actorPack, batchOf, findingsOf, mergeBrief } from "./assignment.ts";
@@ -52,7 +53,7 @@ async function make(step: StepOf<"build">, context: StepContext): Promise<Made> 
   if (step.job.kind === "sync")
     return reconcile(step, context, base, {
       ...NO_CLAIMS,
-      summary: `Merge ${state.base} into the branch.`,
+      summary: `Merge ${stackOf(state)?.branch ?? state.base} into the branch.`,
       files: [],
     });
   return step.job.kind === "docs" || step.job.kind === "demo" ? document(step, context) : implement(step, context);

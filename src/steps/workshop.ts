@@ -58,7 +58,8 @@ export class Workshop {
     const merged = equipped ? await repository.merge(fork, equipped) : undefined;
     const start = merged?.conflicts.length === 0 ? merged.tree : (equipped ?? fork);
     const byActors = new Set(done(state, "build").flatMap(({ outcome }) => outcome.work?.files ?? []));
-    for (const { path } of await repository.changedFiles(fork, foundationOf(state) ?? fork)) byActors.add(path);
+    const foundation = foundationOf(state);
+    for (const { path } of foundation ? await repository.changedFiles(fork, foundation) : []) byActors.add(path);
     const paths = classifier(config);
     const changed = state.personPushedSeq === undefined ? [] : await repository.changedFiles(start, head);
     const byPeople = changed.map(({ path }) => path).filter((file) => paths.isManifest(file) && !byActors.has(file));

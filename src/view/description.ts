@@ -12,7 +12,9 @@ import {
   verdictOf,
 } from "../run/history.ts";
 import { branchOf, CONTEXT_PATH } from "../run/names.ts";
+import { partsOf } from "../run/stack.ts";
 import type { RunState } from "../run/state.ts";
+import { splitNotice } from "./family.ts";
 import { encodePath, permalink, type Setting } from "./links.ts";
 import { blocks, bullets, code, inline, section } from "./markdown.ts";
 import { prose } from "./prose.ts";
@@ -22,6 +24,7 @@ const FIRST_LOOKS = 5;
 
 /** Enough for a reviewer who never saw the issue: what changed, where to look first, and what is unproven. */
 export function description(state: RunState, setting: Setting): string {
+  if (partsOf(state).length > 0) return splitNotice(state);
   const plan = planOf(state);
   const path = pathOf(state);
   const introduction = requirementVersions(state).at(-1)?.introduction;

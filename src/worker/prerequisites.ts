@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { unique } from "../core/lists.ts";
-import { type GitHub, statusOf } from "../github/client.ts";
-import { linked } from "../github/issue-links.ts";
+import type { GitHub } from "../github/client.ts";
+import { isGone, linked } from "../github/issue-links.ts";
 import { dispatch } from "../github/jobs.ts";
 import { getPull } from "../github/pulls.ts";
 import type { RunStore } from "../log/store.ts";
@@ -56,7 +56,7 @@ async function standingOf(
   const issue = await github.octokit.issues.get({ ...github.repo, issue_number: number }).then(
     ({ data }) => data,
     (error: unknown) => {
-      if (![404, 410].includes(statusOf(error) ?? 0)) throw error;
+      if (!isGone(error)) throw error;
       return { state: "closed", state_reason: "deleted" };
     },
   );
