@@ -61,7 +61,7 @@ async function followPush(hub: Hub, by: Caller, record: string): Promise<void> {
     const [before, after, ref] = line.split(" ").map((field) => (field === NO_COMMIT ? undefined : field));
     return { ref: ref!, before, after };
   });
-  if (updates.length > 0) hub.pushes.push({ actor: by.account.login, job: by.job, updates });
+  if (updates.length > 0) hub.pushes.push({ actor: by.account.login, job: by.job, updates, at: Date.now() });
   for (const update of updates) await followRef(hub, by, update);
 }
 

@@ -55,7 +55,7 @@ export class Hub {
   readonly listeners: ((event: Model.HubEvent) => Promise<void>)[] = [];
   readonly faults: Required<Fault>[] = [];
   readonly requests: Model.RequestRecord[] = [];
-  readonly pushes: { actor: string; job?: Model.Caller["job"]; updates: Model.RefUpdate[] }[] = [];
+  readonly pushes: { actor: string; job?: Model.Caller["job"]; updates: Model.RefUpdate[]; at: number }[] = [];
   readonly refusals: { route: string; status: number; message: string; job?: Model.Caller["job"] }[] = [];
   /** Errors of the stand-in itself. */
   readonly crashes: unknown[] = [];
