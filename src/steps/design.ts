@@ -12,7 +12,7 @@ import { renderTasks } from "../spec/write.ts";
 import { blocks, bullets, code, fenced, table } from "../view/markdown.ts";
 import type { StepContext, StepRunner } from "./context.ts";
 import { isPackageName } from "./equip.ts";
-import { fileTexts, instructions, layout, noteText, productContext, request, specDocuments } from "./pack.ts";
+import { fileTexts, noteText, writerPack } from "./pack.ts";
 import { combineTasks, loadSpec, makePlan, planningComplaint, taskEdits } from "./planning.ts";
 
 const SKETCH = /^\s*(flowchart|graph|sequenceDiagram|classDiagram|stateDiagram|erDiagram)\b/;
@@ -22,11 +22,7 @@ export const writeDesign: StepRunner<"design"> = async ({ notes }, context) => {
   const needsProject = !config.commands.test;
   const [{ criteria, tasks: before }, ...pack] = await Promise.all([
     loadSpec(context),
-    instructions(context),
-    layout(context),
-    productContext(context),
-    request(context),
-    specDocuments(context),
+    writerPack(context),
     fileTexts(context, head, needsProject ? [".github/workflows/pdlc.yml"] : []),
   ]);
   const questions = latest(state, "requirements")?.outcome.questions ?? [];

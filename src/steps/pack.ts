@@ -78,6 +78,14 @@ export async function specDocuments(
   );
 }
 
+/** What those who plan are shown: the repository, the request and the spec so far. */
+export async function writerPack(context: StepContext): Promise<Part[]> {
+  const parts = await Promise.all(
+    [instructions, layout, productContext, request, specDocuments].map((part) => part(context)),
+  );
+  return parts.flat();
+}
+
 /** The text of as many of the files as fit; a model reads the rest with its tools. */
 export async function fileTexts(
   { repository }: StepContext,

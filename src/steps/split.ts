@@ -4,7 +4,7 @@ import { PdlcError } from "../core/errors.ts";
 import { clarifications, revisions } from "../director/opening.ts";
 import { featureFaults, orderFeatures } from "../spec/features.ts";
 import type { StepContext, StepRunner, Tracker } from "./context.ts";
-import { instructions, layout, noteText, productContext, request, specDocuments } from "./pack.ts";
+import { noteText, writerPack } from "./pack.ts";
 import { loadSpec } from "./planning.ts";
 
 export function trackerOf({ tracker }: StepContext): Tracker {
@@ -16,14 +16,7 @@ export function trackerOf({ tracker }: StepContext): Tracker {
 export const split: StepRunner<"split"> = async (step, context) => {
   const { state, config, head, workshop } = context;
   trackerOf(context);
-  const [{ criteria }, ...pack] = await Promise.all([
-    loadSpec(context),
-    instructions(context),
-    layout(context),
-    productContext(context),
-    request(context),
-    specDocuments(context),
-  ]);
+  const [{ criteria }, ...pack] = await Promise.all([loadSpec(context), writerPack(context)]);
   const advice = state.requests.find(({ key }) => key === step.request)?.text;
   const needsProject = !config.commands.test;
   const brief = [

@@ -7,7 +7,7 @@ import { numberRequirements } from "../spec/revision.ts";
 import type { Criterion, Spec, Task } from "../spec/types.ts";
 import { renderRequirements } from "../spec/write.ts";
 import type { StepContext, StepRunner } from "./context.ts";
-import { instructions, layout, noteText, productContext, request, specDocuments } from "./pack.ts";
+import { noteText, writerPack } from "./pack.ts";
 import {
   combineTasks,
   type DraftTask,
@@ -41,14 +41,7 @@ export const triage: StepRunner<"triage"> = async ({ path: chosen, notes }, cont
       "Set `commands.test` in `.pdlc/config.yml`, or comment `/pdlc start full`.",
     );
   }
-  const [before, ...pack] = await Promise.all([
-    loadSpec(context),
-    instructions(context),
-    layout(context),
-    productContext(context),
-    request(context),
-    specDocuments(context),
-  ]);
+  const [before, ...pack] = await Promise.all([loadSpec(context), writerPack(context)]);
   const brief = [
     chosen ? `The path is settled: \`${chosen}\`. Write its spec.` : "Choose the path.",
     before.criteria.length > 0 &&

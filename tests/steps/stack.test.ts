@@ -30,12 +30,12 @@ async function dependant() {
     commit,
     write: async (edits: FileEdits) => move(await commit(log.state.head ?? base(root), edits)),
     read: (file: string) => repository.readFile(log.state.head!, file),
-    async own(trunk: string) {
+    own: async (trunk: string) => {
       const head = log.state.head!;
       const changed = await repository.changedFiles(await repository.mergeBase(base(trunk), head), head);
       return changed.map(({ path }) => path);
     },
-    async restack(trunk: string, ...on: Prerequisite[]) {
+    restack: async (trunk: string, ...on: Prerequisite[]) => {
       const { state } = log;
       const [id, step] = [`s${state.steps.length}`, { kind: "stack", on } as const];
       const context = { state, repository, trunk, head: state.head, resolve: (name) => repository.resolve(name) };
