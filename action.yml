@@ -16,6 +16,8 @@ inputs:
   github-token:
     description: The token for GitHub's API and for git.
     default: ${{ github.token }}
+  app-url:
+    description: For work and publish in App mode, the address of the App's server. Needs `id-token` set to write.
   anthropic-api-key:
     description: For work, the model key.
   anthropic-base-url:

@@ -3,13 +3,15 @@ import path from "node:path";
 import { getInput } from "@actions/core";
 import { systemClock } from "../core/clock.ts";
 import { PdlcError } from "../core/errors.ts";
-import { connect, type GitHub } from "../github/client.ts";
+import { ACTIONS_LOGIN, connect, type GitHub } from "../github/client.ts";
 import type { Payload } from "../github/wake.ts";
 
 /** This job of the user's workflow, as the runner describes it. */
 export interface Job {
   name: string;
   github: GitHub;
+  /** Every token that the job has held. */
+  secrets: string[];
   event: string;
   payload: Payload;
   run: { id: number; attempt: number; url: string };
@@ -53,7 +55,7 @@ export async function openJob(names: readonly string[]): Promise<Job> {
       repo,
       // A schedule's payload may name no repository, but a schedule always runs on the default branch.
       defaultBranch: payload.repository?.default_branch ?? variable("GITHUB_REF_NAME"),
-      login: "github-actions[bot]",
+      login: ACTIONS_LOGIN,
       workflow: path.posix.basename(process.env.GITHUB_WORKFLOW_REF?.split("@")[0] || "pdlc.yml"),
       token: async () => token,
     },
@@ -63,6 +65,7 @@ export async function openJob(names: readonly string[]): Promise<Job> {
   return {
     name,
     github,
+    secrets: [token],
     event: variable("GITHUB_EVENT_NAME"),
     payload,
     run: { id, attempt: Number(process.env.GITHUB_RUN_ATTEMPT ?? 1), url: `${github.url}/actions/runs/${id}` },

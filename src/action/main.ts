@@ -1,3 +1,4 @@
+import { getInput } from "@actions/core";
 import { explain } from "../core/errors.ts";
 import { type Job, openJob } from "./job.ts";
 import { fail, say } from "./output.ts";
@@ -12,7 +13,8 @@ const JOBS: Record<string, (job: Job) => Promise<string>> = {
 };
 
 try {
-  const job = await openJob(Object.keys(JOBS));
+  let job = await openJob(Object.keys(JOBS));
+  if (getInput("app-url")) job = await (await import("./as-app.ts")).asApp(job, getInput("app-url"));
   say((await JOBS[job.name]?.(job)) ?? "");
 } catch (error) {
   fail(explain(error));

@@ -4,14 +4,17 @@ import path from "node:path";
 import { systemClock } from "../core/clock.ts";
 import { Remote } from "../git/remote.ts";
 import { Repository } from "../git/repository.ts";
+import { type GitHub, quietly } from "../github/client.ts";
 import { GitStore } from "../log/git-store.ts";
+import { reviewedAsApp } from "../log/reviewed-store.ts";
+import type { RunStore } from "../log/store.ts";
 import type { Site } from "../worker/github-host.ts";
 import type { Job } from "./job.ts";
 
 export interface JobSite extends Site {
   /** Holds the run logs and the kept results, which no sandbox may read. */
   records: Repository;
-  store: GitStore;
+  store: RunStore;
   scratch: string;
   signal: AbortSignal;
 }
@@ -21,7 +24,9 @@ export async function withSite<T>({ github }: Job, use: (site: JobSite) => Promi
   const scratch = await mkdtemp(path.join(process.env.RUNNER_TEMP ?? tmpdir(), "pdlc-"));
   const repository = await Repository.create(path.join(scratch, "code.git"));
   const records = await Repository.create(path.join(scratch, "records.git"), repository);
-  const remote = new Remote(`${github.url}.git`, () => github.token());
+  const remoteOf = (account: GitHub): Remote => new Remote(`${github.url}.git`, () => account.token());
+  const remote = remoteOf(quietly(github));
+  const store = new GitStore(records, remote, systemClock);
   const stopping = new AbortController();
   for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stopping.abort());
   try {
@@ -31,7 +36,7 @@ export async function withSite<T>({ github }: Job, use: (site: JobSite) => Promi
       records,
       remote,
       clock: systemClock,
-      store: new GitStore(records, remote, systemClock),
+      store: github.app ? reviewedAsApp(store, new GitStore(records, remoteOf(github), systemClock)) : store,
       scratch,
       signal: stopping.signal,
     });

@@ -3,6 +3,7 @@ import type { SignIn } from "../agents/anthropic.ts";
 import { PdlcError } from "../core/errors.ts";
 import { masker } from "../core/mask.ts";
 import { ensureComment } from "../github/comments.ts";
+import { SigningRepository } from "../github/signing.ts";
 import { digest } from "../core/text.ts";
 import { faultNotice } from "../view/notices.ts";
 import { phaseOf } from "../view/phase.ts";
@@ -16,12 +17,14 @@ import { withSite } from "./site.ts";
 export async function workJob(job: Job): Promise<string> {
   const run = job.number();
   const lane = laneInput();
-  const secrets = [getInput("anthropic-api-key"), await job.github.token()];
+  const { secrets } = job;
+  secrets.push(getInput("anthropic-api-key"));
   const mask = masker(secrets);
   try {
     const state = await withSite(job, (site) =>
       work({
         ...site,
+        repository: new SigningRepository(site.repository.gitDir, site),
         run,
         lane,
         secrets,

@@ -26,4 +26,7 @@ export const LIMITS = {
   /** What a model is shown of one tool call. The middle of a longer result is left out. */
   toolResultCharacters: 40_000,
   editedFileBytes: 8 * MIB,
+  /** GitHub sends no larger webhook. */
+  deliveryBytes: 25 * MIB,
+  jobRequestBytes: 16 * 1024,
 } as const;

@@ -13,6 +13,18 @@ export interface Connection {
   /** The file name of the user's pdlc workflow. */
   workflow: string;
   token(): Promise<string>;
+  /** Set when the token is the App's. */
+  app?: AppRole;
+  /** The longest pause before a request is tried again. By default, as long as GitHub asks. */
+  patienceMs?: number;
+}
+
+export interface AppRole {
+  id: number;
+  /** In a job: the same repository through GITHUB_TOKEN, whose writes start no workflow. */
+  plain?: GitHub;
+  /** In the work job, whose token cannot write checks: has the server set the gate to pending. */
+  hold?: (commit: string, description: string, url?: string) => Promise<void>;
 }
 
 export interface GitHub extends Omit<Connection, "owner" | "repo"> {
@@ -28,12 +40,23 @@ interface HttpError {
   response?: { headers: Record<string, string | number | undefined> };
 }
 
-const API_VERSION = "2022-11-28";
+export const ACTIONS_LOGIN = "github-actions[bot]";
+export const API_VERSION = "2022-11-28";
 const ATTEMPTS = 4;
 const REQUEST_TIMEOUT_MS = 60_000;
 
 export function statusOf(error: unknown): number | undefined {
   return (error as HttpError | undefined)?.status;
+}
+
+/** In App mode too, some of pdlc's writes are GITHUB_TOKEN's: its pushes, and all that it said before the switch. */
+export function isOwnAccount({ login }: GitHub, account: string | undefined): boolean {
+  return account === login || account === ACTIONS_LOGIN;
+}
+
+/** For a write that must not start the repository's own workflows, which would run unreviewed code. */
+export function quietly(github: GitHub): GitHub {
+  return github.app?.plain ?? github;
 }
 
 export function connect({ owner, repo, ...connection }: Connection, clock: Clock): GitHub {
@@ -64,7 +87,7 @@ export function connect({ owner, repo, ...connection }: Connection, clock: Clock
       } catch (error) {
         if (earlier && statusOf(error) === 304) return structuredClone(earlier);
         const pause = pauseAfter(error as HttpError, isRepeatable(options), attempt, clock.now());
-        if (pause === undefined || attempt === ATTEMPTS) throw error;
+        if (pause === undefined || pause > (connection.patienceMs ?? pause) || attempt === ATTEMPTS) throw error;
         await clock.sleep(pause);
       }
     }
@@ -74,6 +97,8 @@ export function connect({ owner, repo, ...connection }: Connection, clock: Clock
 
 /** A failed POST may have gone through. Those that would then make a second comment or review are left to the caller. */
 function isRepeatable({ method, url }: { method: string; url: string }): boolean {
+  // Repeated, a check run's update would add its annotations again.
+  if (method === "PATCH" && url.includes("/check-runs/")) return false;
   return method !== "POST" || /\/(statuses\/|reactions$|dispatches$|graphql$)/.test(url);
 }
 

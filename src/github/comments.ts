@@ -1,5 +1,5 @@
 import { clip } from "../core/text.ts";
-import type { GitHub } from "./client.ts";
+import { type GitHub, isOwnAccount } from "./client.ts";
 
 export interface IssueComment {
   id: number;
@@ -34,11 +34,11 @@ export function marked(key: string, body: string): string {
 
 /** The key of one of pdlc's own posts. Anyone can copy a marker, so the author counts too. */
 export function keyOfPost(
-  { login }: GitHub,
+  github: GitHub,
   author: string | undefined,
   body: string | null | undefined,
 ): string | undefined {
-  return author === login ? /^<!-- pdlc:([\w-]+) -->/.exec(body ?? "")?.[1] : undefined;
+  return isOwnAccount(github, author) ? /^<!-- pdlc:([\w-]+) -->/.exec(body ?? "")?.[1] : undefined;
 }
 
 export async function postComment(

@@ -1,5 +1,6 @@
 import { unique } from "../core/lists.ts";
 import { clip, clipMiddle } from "../core/text.ts";
+import { pressOfKey } from "../run/buttons.ts";
 import { type Command, parseCommand } from "../run/commands.ts";
 import type { Request, RunEvent } from "../run/events.ts";
 import { pullOf } from "../run/history.ts";
@@ -7,7 +8,7 @@ import type { News } from "../run/news.ts";
 import type { RunState } from "../run/state.ts";
 import type { AccessLookup } from "./authority.ts";
 import type { GitHub } from "./client.ts";
-import { listComments } from "./comments.ts";
+import { type IssueComment, keyOfPost, listComments } from "./comments.ts";
 import { isOwnWorkflow } from "./jobs.ts";
 import { getPull } from "./pulls.ts";
 
@@ -41,7 +42,10 @@ async function newCommands(github: GitHub, state: RunState, access: AccessLookup
   const comments = (await Promise.all(threads.map((thread) => listComments(github, thread)))).flat();
   const handled = new Set(state.commands.map(({ id }) => id));
   const commands: Command[] = [];
-  for (const { id, thread, author, body, at } of comments.sort((one, other) => one.id - other.id)) {
+  for (const { id, thread, author, body, at } of withPresses(
+    github,
+    comments.sort((one, other) => one.id - other.id),
+  )) {
     if (!author || author === github.login || handled.has(id) || at < state.origin.since) continue;
     const command = parseCommand(body);
     // The wake job answers these two, and anyone without write access.
@@ -50,6 +54,18 @@ async function newCommands(github: GitHub, state: RunState, access: AccessLookup
     if (level !== "none") commands.push({ ...command, id, thread, at, by: author, isAdmin: level === "admin" });
   }
   return commands;
+}
+
+/** Puts in place of the App's record of a pressed button the command that it stands for, once for each press. */
+function withPresses(github: GitHub, comments: IssueComment[]): IssueComment[] {
+  const seen = new Set<string>();
+  return comments.map((comment) => {
+    const isApps = github.app && comment.author === github.login;
+    const key = (isApps && keyOfPost(github, comment.author, comment.body)) || "";
+    const press = seen.has(key) ? undefined : pressOfKey(key);
+    seen.add(key);
+    return press ? { ...comment, author: press.by, body: `/pdlc ${press.name}` } : comment;
+  });
 }
 
 /** Reviews in which a maintainer requests changes, each with its inline comments. */

@@ -1,6 +1,8 @@
 import path from "node:path";
 import { clip } from "../core/text.ts";
 import { GATE_CONTEXT } from "../run/identity.ts";
+import type { CheckDetail } from "../view/check.ts";
+import { latestCheck, writeCheck } from "./checks.ts";
 import { type GitHub, statusOf } from "./client.ts";
 
 export type JobName = "work" | "judge";
@@ -8,6 +10,7 @@ export type JobName = "work" | "judge";
 export interface GateStatus {
   state: "pending" | "success" | "failure" | "error";
   description: string;
+  detail?: CheckDetail;
 }
 
 export const SIGNAL_WORKFLOW = "pdlc-signal.yml";
@@ -73,14 +76,14 @@ export function isOwnWorkflow({ workflow }: GitHub, file: string): boolean {
   return [workflow, SIGNAL_WORKFLOW].includes(path.posix.basename(file.split("@")[0] ?? ""));
 }
 
-export async function setGate(
-  { octokit, repo }: GitHub,
-  sha: string,
-  { state, description }: GateStatus,
-  url?: string,
-): Promise<void> {
+/** One mechanism for each mode, since a status and a check run of one name would both have to pass. */
+export async function setGate(github: GitHub, sha: string, status: GateStatus, url?: string): Promise<void> {
+  const { octokit, repo, app } = github;
+  const { state, description } = status;
   // GitHub refuses a description with a character of four bytes.
   const plain = clip(description.replace(/[^\0-\uffff]|\s+/gu, " "), 140);
+  if (app?.hold && state === "pending") return app.hold(sha, plain, url);
+  if (app) return writeCheck(github, sha, { ...status, description: plain }, url);
   await octokit.repos.createCommitStatus({
     ...repo,
     sha,
@@ -91,7 +94,9 @@ export async function setGate(
   });
 }
 
-export async function gateStateOf({ octokit, repo }: GitHub, sha: string): Promise<string | undefined> {
+export async function gateStateOf(github: GitHub, sha: string): Promise<string | undefined> {
+  const { octokit, repo, app } = github;
+  if (app) return (await latestCheck(github, sha))?.state;
   const { data } = await octokit.repos.getCombinedStatusForRef({ ...repo, ref: sha, per_page: 100 });
   return data.statuses.find(({ context }) => context === GATE_CONTEXT)?.state;
 }

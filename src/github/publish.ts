@@ -2,7 +2,7 @@ import { messageOf } from "../core/errors.ts";
 import { clip, normalise } from "../core/text.ts";
 import type { Comment, Publication } from "../view/publication.ts";
 import type { Review } from "../view/reviews.ts";
-import { type GitHub, statusOf } from "./client.ts";
+import { type GitHub, quietly, statusOf } from "./client.ts";
 import { keyOfPost, listComments, marked, postComment } from "./comments.ts";
 import { getPull } from "./pulls.ts";
 
@@ -169,7 +169,7 @@ export class Noticeboard {
     const { body: before } = await getPull(this.#github, pull);
     const body = withDescription(before, description);
     if (normalise(body) !== normalise(before))
-      await this.#github.octokit.pulls.update({ ...this.#github.repo, pull_number: pull, body });
+      await quietly(this.#github).octokit.pulls.update({ ...this.#github.repo, pull_number: pull, body });
     this.#description = description;
   }
 

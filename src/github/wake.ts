@@ -119,13 +119,13 @@ export async function onCommit(github: GitHub, commit: string, issue: number | u
   return done.join(" ") || "No open pull request is on that commit.";
 }
 
-async function startWork(github: GitHub, run: number): Promise<string> {
+export async function startWork(github: GitHub, run: number): Promise<string> {
   await dispatch(github, "work", run);
   return `Started work on ${run}.`;
 }
 
 /** An older verdict on the same commit must not stand while it is judged for another base or pull request. */
-async function startJudge(github: GitHub, commit: string): Promise<string> {
+export async function startJudge(github: GitHub, commit: string): Promise<string> {
   await setGate(github, commit, { state: "pending", description: "The gate is judging this commit" });
   await dispatch(github, "judge", commit);
   return `Started the judge on ${commit}.`;

@@ -12,11 +12,27 @@ export function citationFault({ file, start, end, quote }: Citation, text: strin
   const wanted = squeezed(quote);
   if (wanted === "") return `The quote from ${file} is empty.`;
   if (squeezed(lines.slice(start - 1, end).join("\n")).includes(wanted)) return undefined;
-  const opening = squeezed(normalise(quote).trim().split("\n")[0] ?? "");
-  const elsewhere = squeezed(text).includes(wanted)
-    ? lines.findIndex((line) => squeezed(line).includes(opening)) + 1
-    : 0;
+  const elsewhere = lineOf(quote, text);
   return `The quote is not at ${file}:${start}-${end}. ${elsewhere > 0 ? `It starts at line ${elsewhere}.` : "It is nowhere in that file."}`;
+}
+
+/** The citation at its lines in a later text of the file, if the quote is still there. */
+export function relocated<T extends Citation>(citation: T, text: string | undefined): T | undefined {
+  if (text === undefined) return undefined;
+  if (!citationFault(citation, text)) return citation;
+  const line = lineOf(citation.quote, text);
+  return line > 0 ? { ...citation, start: line, end: line } : undefined;
+}
+
+/** Where a quote starts in a text, or 0. */
+function lineOf(quote: string, text: string): number {
+  if (!squeezed(text).includes(squeezed(quote))) return 0;
+  const opening = squeezed(normalise(quote).trim().split("\n")[0] ?? "");
+  return (
+    normalise(text)
+      .split("\n")
+      .findIndex((line) => squeezed(line).includes(opening)) + 1
+  );
 }
 
 /** Whether two citations are of the same code, wherever it has moved in its file. */

@@ -12,6 +12,7 @@ import type { RunStore } from "../log/store.ts";
 import { isGreen } from "../run/history.ts";
 import type { RunState } from "../run/state.ts";
 import { publication } from "../view/publication.ts";
+import { detailOf } from "./check-detail.ts";
 import type { Evidence } from "./evidence.ts";
 import type { Site } from "./github-host.ts";
 import { showToParents } from "./parts.ts";
@@ -40,9 +41,24 @@ export async function announce(site: Site, store: RunStore, evidence: Evidence, 
     hearings.push({ ...candidate, journal, judgement, result });
   }
   const result = worst(hearings.map((hearing) => hearing.result));
-  await setGate(github, commit, result, url);
+  if (github.app) await postCheck(site, commit, result, hearings, url);
+  else await setGate(github, commit, result, url);
   for (const hearing of hearings.filter(({ queuedOn }) => !queuedOn)) await followUp({ ...site, store }, hearing);
   return result;
+}
+
+/** A write that fails midway is made again as a new check run, so the one that counts has each annotation once. */
+async function postCheck(site: Site, commit: string, result: Result, hearings: Hearing[], url: string): Promise<void> {
+  const decisive = hearings.find((hearing) => hearing.result.state === result.state);
+  const detail =
+    decisive &&
+    (await detailOf(site, commit, decisive.journal.state, {
+      pull: decisive.pull,
+      isQueued: decisive.queuedOn !== undefined,
+      result,
+      report: decisive.judgement === "ahead" ? undefined : decisive.judgement?.report,
+    }));
+  await withRetries(site.clock, () => setGate(site.github, commit, { ...result, detail }, url));
 }
 
 /** Decides from the log as it is at the moment of writing. A person's pull request gets a log only once it is red. */

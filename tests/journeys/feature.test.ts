@@ -58,10 +58,7 @@ test("a labelled issue becomes a reviewed pull request, which merges only once t
   expect(
     github.jobs.filter(({ inputs }) => JSON.stringify(inputs).includes(KEY)).every(({ name }) => name === "work"),
   ).toBe(true);
-  const successes = github.requests.filter(
-    ({ route, body }) => route === "repos.createCommitStatus" && body.state !== "pending",
-  );
-  expect(successes.map(({ job }) => job?.name)).toEqual(["publish"]);
+  expect(world.verdictWriters()).toEqual(["publish"]);
 
   expect((await maya.merge(world.pull.number)).merged).toBe(true);
   await world.settle();

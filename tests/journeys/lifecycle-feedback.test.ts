@@ -33,11 +33,13 @@ test("the repository's CI, a request for changes and /pdlc fix each get a fix, a
   });
   await world.start();
   const { number } = world.pull;
-  expect(world.status()).toContain("own CI waits for a maintainer to approve its run");
-  expect(world.lastSaid()).toMatch(/Ready for you.*own CI waits for a maintainer/s);
-
-  await world.maya.approveRuns(number);
-  await world.settle();
+  // The App's push starts CI by itself.
+  if (!world.app) {
+    expect(world.status()).toContain("own CI waits for a maintainer to approve its run");
+    expect(world.lastSaid()).toMatch(/Ready for you.*own CI waits for a maintainer/s);
+    await world.maya.approveRuns(number);
+    await world.settle();
+  }
   expect(world.asked("feedback")[0]?.brief).toContain("The changelog is missing");
   expect(world.said().join("\n")).toMatch(/Mended the repository's CI in \w{7}\.\*\* Added the changelog/);
   expect(world.gate()?.state).toBe("success");

@@ -13,8 +13,7 @@ test("green tests with an unregistered criterion are blocked by the gate, and pd
   });
   await world.start();
 
-  const { github } = world;
-  const statuses = github.pull(world.pull.number).commits.flatMap(({ sha }) => github.statuses(sha));
+  const statuses = world.pull.commits.flatMap(({ sha }) => world.gatesOn(sha));
   expect(statuses.filter(({ state }) => state !== "pending")).toMatchObject([
     { state: "failure", description: expect.stringMatching(/^reconciliation: .*1\.2/) },
     { state: "success" },

@@ -116,11 +116,15 @@ test("one commit gets the worst result of its pull requests, and a changed base 
 test("a conflicted pull request, a pdlc/ branch with no log and a killed judge all get an answer", async () => {
   const world = await story();
   const { github, maya } = world;
+  // The App hears of a conflicted pull request, so there it takes a lost delivery to leave one to the sweep.
+  const events = world.app?.registration.manifest.default_events;
   await github.as("dev").commit("late", TIDIED);
   await maya.commit("main", {
     "src/basket.js": BASKET.replace("cents + line.cents * line.count", "line.cents * line.count + cents"),
   });
+  events?.splice(events.indexOf("pull_request"), 1);
   const conflicted = await github.as("dev").openPull({ head: "late", title: "Late" });
+  events?.push("pull_request");
   const forged = await propose(world, "dev", "pdlc/77-forged", { "README.md": "# Tea\n" });
   await world.settle();
   expect(world.gate(forged)).toMatchObject({ state: "error", description: expect.stringContaining("has no run log") });

@@ -28,6 +28,8 @@ async function pathWithoutSandbox() {
 test("each fault in the set-up is told on the issue with its fix, and /pdlc resume then goes on", async () => {
   const world = await story({
     script: TWEAK,
+    // The App may always open pull requests.
+    mode: "action",
     secrets: {},
     actionsMayOpenPulls: false,
     files: { ".pdlc/config.yml": config("limits:\n  budgetUSD: 5\n") },

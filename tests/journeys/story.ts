@@ -9,7 +9,7 @@ export async function story(options: WorldOptions = {}) {
     const said = [...github.issues(), ...github.pulls()].flatMap(({ number }) =>
       world.said(number).map((text) => text.slice(0, 1500)),
     );
-    console.log([...github.jobs.map(({ name, log }) => `--- ${name}\n${log}`), ...said].join("\n"));
+    console.log([...github.jobs.map(({ name, log }) => `--- ${name}\n${log}`), world.app?.log(), ...said].join("\n"));
   });
   onTestFinished(() => world.close());
   return world;

@@ -1,22 +1,34 @@
 // A repository on the GitHub stand-in, with pdlc installed and a scripted model behind it.
 import { type Asked, startClaude } from "../fakes/claude/index.ts";
 import { type GitHubOptions, startGitHub } from "../fakes/github/index.ts";
+import type { RequestRecord } from "../fakes/github/model.ts";
+import { installApp } from "./app-server.ts";
 import { play, type Role, roleOf, type Script } from "./script.ts";
 import { LOYALTY_ISSUE, SHOP } from "./shop.ts";
 
 export const KEY = "sk-ant-dummy-0123456789";
-const BOT = "github-actions[bot]";
+const BOTS = ["github-actions[bot]", "pdlc[bot]"];
+const CHECK_STATES: Record<string, string> = { success: "success", failure: "failure", action_required: "error" };
+export const MODE = process.env.PDLC_TEST_MODE === "app" ? "app" : "action";
 
 export interface WorldOptions extends Omit<GitHubOptions, "files"> {
   script?: Script;
   /** Laid over the sample project; null leaves a file out. */
   files?: Record<string, string | null>;
   latencyMs?: number;
+  /** In App mode the real server runs too, and the check is pinned to the App. By default, PDLC_TEST_MODE. */
+  mode?: "action" | "app";
 }
 
 export type World = Awaited<ReturnType<typeof openWorld>>;
 
-export async function openWorld({ script: lines = {}, files = {}, latencyMs, ...options }: WorldOptions = {}) {
+export async function openWorld({
+  script: lines = {},
+  files = {},
+  latencyMs,
+  mode = MODE,
+  ...options
+}: WorldOptions = {}) {
   const script = { ...lines };
   const claude = await startClaude({ apiKey: KEY, answer: play(script), latencyMs });
   const github = await startGitHub({
@@ -24,9 +36,11 @@ export async function openWorld({ script: lines = {}, files = {}, latencyMs, ...
     secrets: { ANTHROPIC_API_KEY: KEY },
     requiredChecks: ["pdlc/gate"],
     ...options,
+    ...(mode === "app" && { apiPrefix: "/api/v3" }),
     env: { ANTHROPIC_BASE_URL: claude.url, ...options.env },
     files: Object.fromEntries(Object.entries({ ...SHOP, ...files }).filter(([, text]) => text !== null)),
   });
+  const app = mode === "app" ? await installApp(github) : undefined;
   const maya = github.as("maya");
   const read = (body: string) =>
     body
@@ -45,6 +59,7 @@ export async function openWorld({ script: lines = {}, files = {}, latencyMs, ...
   const world = {
     github,
     claude,
+    app,
     /** A story may change its lines as it goes. */
     script,
     maya,
@@ -85,16 +100,16 @@ export async function openWorld({ script: lines = {}, files = {}, latencyMs, ...
 
     /** pdlc's comments as a person reads them, the status comment among them. */
     said: (number = ownPull()): string[] =>
-      github.comments(number).flatMap(({ author, body }) => (author === BOT ? read(body) : [])),
+      github.comments(number).flatMap(({ author, body }) => (BOTS.includes(author) ? read(body) : [])),
     lastSaid: (number = ownPull()): string => world.said(number).at(-1) ?? "",
     status: (number = ownPull()) =>
       read(
-        github.comments(number).find(({ author, body }) => author === BOT && body.startsWith("<!-- pdlc:status"))
+        github.comments(number).find(({ author, body }) => BOTS.includes(author) && body.startsWith("<!-- pdlc:status"))
           ?.body ?? "",
       ),
     reviews: (number = ownPull()) =>
       github.reviews(number).flatMap((review) =>
-        review.author === BOT
+        BOTS.includes(review.author)
           ? {
               ...review,
               body: read(review.body),
@@ -103,7 +118,30 @@ export async function openWorld({ script: lines = {}, files = {}, latencyMs, ...
           : [],
       ),
     description: (number = ownPull()) => read(github.pull(number).body ?? ""),
-    gate: (number = ownPull()) => github.status(github.pull(number).headSha, "pdlc/gate"),
+    gate: (number = ownPull()) => world.gateOn(github.pull(number).headSha),
+    gateOn: (commit: string) => world.gatesOn(commit).at(-1),
+    /** A commit's statuses, oldest first; in App mode, its check runs in the same words. */
+    gatesOn: (commit: string): { state: string; description?: string | null; targetUrl?: string | null }[] =>
+      app
+        ? github.checks(commit, "pdlc/gate").map(({ conclusion = "", title, detailsUrl }) => ({
+            state: CHECK_STATES[conclusion] ?? "pending",
+            description: title,
+            targetUrl: detailsUrl,
+          }))
+        : github.statuses(commit).filter(({ context }) => context === "pdlc/gate"),
+    /** The job that made a request. One that holds a token of the App's is known by having masked it. */
+    jobOf: ({ job, authorization }: RequestRecord) =>
+      job ??
+      github.jobs.find(({ commands }) =>
+        commands.some(({ name, message }) => name === "add-mask" && authorization === `Bearer ${message}`),
+      ),
+    /** Who wrote each verdict. */
+    verdictWriters: () =>
+      github.requests
+        .filter(({ route, body }) =>
+          route === "repos.createCommitStatus" ? body.state !== "pending" : body?.conclusion,
+        )
+        .map((request) => world.jobOf(request)?.name),
     file: (path: string, number = ownPull()) => github.readFile(github.pull(number).headSha, path),
 
     /** The first request of each conversation that a role had; with no role, of every agent run. */
@@ -122,6 +160,7 @@ export async function openWorld({ script: lines = {}, files = {}, latencyMs, ...
 
     async close() {
       await github.close();
+      await app?.close();
       await claude.close();
     },
   };

@@ -15,7 +15,9 @@ jobs:
   signal:
     name: signal
     # Jobs are billed by the minute, so what changes no verdict and asks for no work wakes nothing.
+    # Where PDLC_APP_URL is set, the App's server hears these events itself.
     if: >-
+      vars.PDLC_APP_URL == '' &&
       (github.event.action != 'edited' || github.event.changes.base) &&
       (github.event_name != 'pull_request_review' || github.event.review.state == 'changes_requested')
     runs-on: ubuntu-24.04

@@ -36,7 +36,9 @@ concurrency:
 jobs:
   wake:
     name: wake
+    # Where the variable PDLC_APP_URL is set, the App's server does this job.
     if: >-
+      vars.PDLC_APP_URL == '' && (
       github.event_name == 'schedule' ||
       (github.event_name == 'workflow_run' && github.event.workflow_run.conclusion != 'skipped' &&
         (github.event.workflow_run.name == 'pdlc-signal' || startsWith(github.event.workflow_run.head_branch, 'pdlc/'))) ||
@@ -44,7 +46,7 @@ jobs:
       (github.event_name == 'issues' && (github.event.action == 'opened' || github.event.action == 'labeled') &&
         contains(github.event.issue.labels.*.name, 'pdlc')) ||
       (github.event_name == 'issues' && (github.event.action == 'closed' || github.event.action == 'reopened') &&
-        github.event.issue.issue_dependencies_summary.total_blocking > 0)
+        github.event.issue.issue_dependencies_summary.total_blocking > 0))
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     permissions:
@@ -66,6 +68,7 @@ jobs:
     permissions:
       actions: write # starts the judge, further lanes, or its own successor
       contents: write # pushes branches and the run log
+      id-token: write # proves to the App's server which job this is; without the App you may delete it
       issues: write # comments on the issue
       pull-requests: write # opens and reviews the pull request
       statuses: write # sets pdlc/gate to pending
@@ -74,6 +77,7 @@ jobs:
       - uses: your-org/pdlc@v0
         with:
           job: work
+          app-url: ${{ vars.PDLC_APP_URL }}
           target: ${{ inputs.target }}
           lane: ${{ inputs.lane }}
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }} # zizmor: ignore[secrets-outside-env] an environment is optional
@@ -121,6 +125,7 @@ jobs:
     permissions:
       actions: write # sends pdlc back to work on a red gate
       contents: write # records the verdict in the run log
+      id-token: write # proves to the App's server which job this is; without the App you may delete it
       issues: write # comments
       pull-requests: write # marks the pull request ready
       statuses: write # posts pdlc/gate
@@ -128,5 +133,6 @@ jobs:
       - uses: your-org/pdlc@v0
         with:
           job: publish
+          app-url: ${{ vars.PDLC_APP_URL }}
           target: ${{ inputs.target }}
           evidence: ${{ needs.judge.outputs.evidence }}

@@ -175,8 +175,7 @@ export interface RequestRecord {
   body?: any;
   status: number;
   actor?: string;
-  /** What the caller's token may do. */
-  permissions?: Permissions;
+  authorization?: string;
   job?: Caller["job"];
 }
 

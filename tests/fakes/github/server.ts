@@ -22,7 +22,7 @@ async function route(hub: Hub, actions: Actions, request: IncomingMessage, recor
   const url = new URL(hub.url + request.url);
   const identify = () => {
     const by = authenticate(hub, request.headers.authorization);
-    Object.assign(record, { actor: by.account.login, job: by.job, permissions: by.permissions });
+    Object.assign(record, { actor: by.account.login, job: by.job, authorization: request.headers.authorization });
     return by;
   };
   if (/^\/(private-user-images|user-attachments|camo|job-logs)\//.test(url.pathname))

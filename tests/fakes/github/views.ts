@@ -69,6 +69,9 @@ export function views(hub: Hub) {
     statuses: (sha: string) => hub.statuses.filter((status) => status.sha === sha).map(statusView),
     /** The App's newest check run of a name. */
     check: (sha: string, name: string) => structuredClone(appCheck(hub, sha, name)),
+    /** All of them, oldest first. */
+    checks: (sha: string, name: string) =>
+      structuredClone(hub.checks.filter((one) => one.sha === sha && one.name === name)),
     isVerified: (sha: string) => hub.verified.has(sha),
     queue: () => hub.queue.map(({ pull: { number }, group }) => ({ number, ...group! })),
   };
