@@ -75,8 +75,9 @@ function nextMove(state: RunState, policy: Policy): Move | undefined {
   }
   if (state.origin.kind === "pull") {
     const request = pendingRequest(state, "review")?.key;
+    const recheck = state.findings.flatMap(({ id, status }) => (["open", "noted"].includes(status) ? id : []));
     return request
-      ? run({ kind: "review", subject: "pull", roles: ["advocate", "skeptic"], ranges: [], recheck: [], request })
+      ? run({ kind: "review", subject: "pull", roles: ["advocate", "skeptic"], ranges: [], recheck, request })
       : HOLD;
   }
   const integration = nextIntegration(state);

@@ -31,14 +31,24 @@ const FOR_ANY_PULL: readonly CommandName[] = [
 ];
 const AFTER_CLOSING: readonly CommandName[] = ["status", "retro", "accept", "resume", "budget", "cancel"];
 const TAKES_ANSWER: readonly Wait["reason"][] = ["unclear", "context", "decision", "blocked", "findings", "qa", "gate"];
+const HOLDS_REVISIONS: readonly Wait["reason"][] = ["setup", "budget", "monthly-cap", "context"];
 const TAKES_RETRY: readonly Wait["reason"][] = ["fault", "blocked", "findings", "qa", "gate"];
 
 /** The events that carry out a command, ending with the record that it was handled. */
 export function obey(state: RunState, given: Command): RunEvent[] {
   const command = { ...given, argument: clip(given.argument, TEXT_LIMIT) };
   const { id, thread, by, name } = command;
-  const { events = [], reply } = refusal(state, name) ?? HANDLERS[name](state, command);
+  const { events = [], reply = delay(state, events) } = refusal(state, name) ?? HANDLERS[name](state, command);
   return [...events, { type: "command.handled", id, thread, by, name, reply }];
+}
+
+/** Work that cannot start yet says so, or its silence would look like a fault. */
+function delay({ held, waiting }: RunState, [event]: readonly RunEvent[]): string | undefined {
+  if (event?.type !== "request.made") return undefined;
+  if (held) return `Noted. The run is ${held.how}, so this starts after \`/pdlc resume\`.`;
+  if (!waiting || waiting.reason === "approval") return undefined;
+  const goesFirst = event.request.kind === "revise" && !HOLDS_REVISIONS.includes(waiting.reason);
+  return goesFirst ? undefined : "Noted. The run waits for something else first, which the status comment names.";
 }
 
 function refusal(state: RunState, name: CommandName): Effect | undefined {
@@ -65,8 +75,8 @@ function answered({ key }: Wait, { by }: Command, text?: string): Effect {
   return { events: [{ type: "wait.answered", key, by, text: text || undefined }] };
 }
 
-function requested(kind: Request["kind"], { id, by, argument }: Command): Effect {
-  return { events: [{ type: "request.made", request: { key: `command:${id}`, kind, by, text: argument } }] };
+function requested(kind: Request["kind"], { id, by, argument }: Command, findings?: string[]): Effect {
+  return { events: [{ type: "request.made", request: { key: `command:${id}`, kind, by, text: argument, findings } }] };
 }
 
 function judgeAgain(state: RunState): RunEvent[] {
@@ -145,10 +155,11 @@ const HANDLERS: Record<CommandName, Handler> = {
     if (minor.length === 0)
       return { reply: "There is no finding left to fix. Say what should change: `/pdlc fix <text>`." };
     const argument = minor.map(({ file, start, title, why }) => `${file}:${start} ${title}: ${why}`).join("\n");
-    return requested("feedback", {
-      ...command,
-      argument: `Fix those of these minor findings that still hold:\n${argument}`,
-    });
+    return requested(
+      "feedback",
+      { ...command, argument: `Fix those of these minor findings that still hold:\n${argument}` },
+      minor.map(({ id }) => id),
+    );
   },
   review: (_state, command) => requested("review", command),
   docs: (_state, command) => requested("docs", command),

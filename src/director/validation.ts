@@ -1,3 +1,4 @@
+import { unique } from "../core/lists.ts";
 import { plural } from "../core/text.ts";
 import type { Request } from "../run/events.ts";
 import {
@@ -105,7 +106,17 @@ export const finalReview: Stage = (state, policy) => {
     since.every(({ job }) => ["docs", "demo"].includes(job.kind)) &&
     (state.personPushedSeq ?? -1) < last.started.seq;
   const ranges = [{ from: last.outcome.commit, to: state.head ?? "" }];
-  return run({ kind: "review", subject: "final", roles: onlyDocs ? ["docs"] : roles, ranges, recheck: [] });
+  const asked = state.requests.flatMap(({ key, findings = [] }) =>
+    since.some(({ job }) => job.key === key) ? findings : [],
+  );
+  const minor = state.findings.filter(({ id, status }) => status === "noted" && asked.includes(id));
+  return run({
+    kind: "review",
+    subject: "final",
+    roles: onlyDocs ? ["docs"] : unique([...roles, ...minor.map(({ role }) => role)]),
+    ranges,
+    recheck: minor.map(({ id }) => id),
+  });
 };
 
 function finalCritics(state: RunState): CriticRole[] {

@@ -73,6 +73,8 @@ const request = z.object({
   text: z.string(),
   /** Inline comments that get a reply. */
   threads: z.array(z.int()).optional(),
+  /** Minor findings to fix, which their critics then look at again. */
+  findings: z.array(z.string()).optional(),
 });
 export type Request = z.infer<typeof request>;
 

@@ -114,6 +114,8 @@ export const outcomeSchema = z.discriminatedUnion("kind", [
     context: productContext.optional(),
     /** A spec that the repository already has for this issue. */
     spec: z.object({ folder: z.string(), planned: z.boolean() }).optional(),
+    /** Whether the repository has workflows of its own that a pull request should start. */
+    hasCi: z.boolean().optional(),
     notes: texts,
   }),
   z.object({ kind: z.literal("pull"), number: z.int() }),

@@ -201,7 +201,7 @@ function apply(state: RunState, steps: Map<string, StepRecord>, event: RunEvent 
 
 function updateFindings(state: RunState, { id: review, step, outcome }: StepRecord): void {
   const openAmong = (ids: readonly string[]): Finding[] =>
-    state.findings.filter(({ id, status }) => status === "open" && ids.includes(id));
+    state.findings.filter(({ id, status }) => ["open", "noted"].includes(status) && ids.includes(id));
   if (step.kind === "rule" && outcome?.kind === "rule") {
     for (const finding of openAmong(step.findings)) {
       finding.ruled = true;

@@ -15,13 +15,14 @@ import { loadSpec } from "./planning.ts";
 export const openBranch: StepRunner<"branch"> = async (_step, context) => {
   const { state, repository } = context;
   const head = await withParentsContext(context);
-  const [known, spec, { notes }, land] = await Promise.all([
+  const [known, spec, hasCi, { notes }, land] = await Promise.all([
     existingContext({ ...context, head }),
     existingSpec(context),
+    hasOwnCi(context),
     context.screenshots(state),
     repository.commitEdits(head, { [recordPathsOf(state).decisions]: decisionLog(state) }, "Start the decision log"),
   ]);
-  return { outcome: { kind: "branch", context: known, spec, notes }, land };
+  return { outcome: { kind: "branch", context: known, spec, hasCi, notes }, land };
 };
 
 /** The parts of a split share the product context that was approved for the whole. Equal copies merge cleanly. */
@@ -36,6 +37,12 @@ async function withParentsContext(context: StepContext): Promise<string> {
 export const openPull: StepRunner<"pull"> = async (_step, context) => ({
   outcome: { kind: "pull", number: await context.openPull(context.state) },
 });
+
+async function hasOwnCi({ repository, head }: StepContext): Promise<boolean> {
+  const workflows = await repository.listFiles(head, [".github/workflows"]);
+  const others = workflows.filter((file) => !/\/pdlc(-signal)?\.ya?ml$/.test(file));
+  return [...(await repository.readFiles(head, others)).values()].some((text) => /\b(pull_request|push)\b/.test(text));
+}
 
 async function existingContext({ repository, head, clock }: StepContext): Promise<OutcomeOf<"branch">["context"]> {
   const [found] = await repository.readFiles(head, CONTEXT_PATHS);

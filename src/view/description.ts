@@ -1,4 +1,6 @@
+import { parseConfig } from "../config/schema.ts";
 import { unique } from "../core/lists.ts";
+import { classifier } from "../gate/paths.ts";
 import {
   approvedEquipment,
   cutRequirements,
@@ -8,11 +10,12 @@ import {
   liveFlows,
   pathOf,
   planOf,
+  plans,
   requirementVersions,
   verdictOf,
 } from "../run/history.ts";
-import { branchOf, CONTEXT_PATH } from "../run/names.ts";
 import { partsOf } from "../run/stack.ts";
+import { branchOf, CONTEXT_PATH, recordPathsOf } from "../run/names.ts";
 import type { RunState } from "../run/state.ts";
 import { splitNotice } from "./family.ts";
 import { encodePath, permalink, type Setting } from "./links.ts";
@@ -31,7 +34,14 @@ export function description(state: RunState, setting: Setting): string {
   const why = state.chosenPath
     ? `chosen by ${inline(state.chosenPath.by)}`
     : inline(latest(state, "triage")?.outcome.reason ?? "");
-  const spec = plan && `[The spec](${setting.url}/tree/${encodePath(branchOf(state))}/${encodePath(plan.folder)}).`;
+  // The branch is deleted after the merge, so finished work is linked by its commit.
+  const ref = encodePath((state.finished && state.head) || branchOf(state));
+  const { retro, decisions } = recordPathsOf(state);
+  const links = [
+    plan && `[Spec](${setting.url}/tree/${ref}/${encodePath(plan.folder)})`,
+    state.finished && `[Decisions](${setting.url}/blob/${ref}/${encodePath(decisions)})`,
+    state.finished && `[Retrospective](${setting.url}/blob/${ref}/${encodePath(retro)})`,
+  ];
   return blocks(
     `Closes #${state.origin.number}.`,
     introduction ? prose(introduction, 1500) : inline(state.origin.title),
@@ -44,8 +54,9 @@ export function description(state: RunState, setting: Setting): string {
     // The introduction was written before the cut, and may still promise what is gone.
     isAfter(latest(state, "cut"), latest(state, "requirements")) &&
       section("Cut from the scope", bullets(cutRequirements(state).map(({ title }) => inline(title)))),
-    state.finished ? result(state, setting) : "_pdlc is working on this. Its status comment says where it is._",
-    path && `<sub>${PATH_NAMES[path]}${why ? `: ${why}` : "."} ${spec ?? ""}</sub>`,
+    state.finished ? result(state, setting) : "_Not finished yet. The status comment says where it stands._",
+    productVerdict(state),
+    path && `<sub>${PATH_NAMES[path]}${why ? `: ${why}` : "."} ${links.filter(Boolean).join(" · ")}</sub>`,
   );
 }
 
@@ -62,30 +73,39 @@ function result(state: RunState, setting: Setting): string {
     section("Where to look first", bullets(firstLooks(state, setting), FIRST_LOOKS)),
     section(
       "What is unproven",
-      bullets(unproven(state, setting)) || "Nothing is known to be: each criterion has a test that the gate runs.",
+      bullets(unproven(state, setting)) || "Nothing that pdlc knows of: each criterion has a test.",
     ),
   );
 }
 
-/** Where the critics found faults, then the files that the hardest batches own. */
+/** Where the critics found faults, then the files that the hardest batches own. Tests come up only for want of those. */
 function firstLooks(state: RunState, setting: Setting): string[] {
   const found = state.findings.filter(({ subject, severity }) => subject !== "spec" && severity === "blocking");
   const weight = ["high", "standard", "low"];
   const changed = new Set(landings(state).flatMap(({ work }) => work.files));
-  const owned = (planOf(state)?.batches ?? [])
-    .toSorted((one, other) => weight.indexOf(one.complexity) - weight.indexOf(other.complexity))
-    .flatMap(({ files }) => files.filter((file) => changed.has(file)));
-  const isTest = (file: string): number => Number(/test|spec/i.test(file));
-  const files = unique([
-    ...found.map(({ file }) => file),
-    ...[...owned, ...changed].toSorted((one, other) => isTest(one) - isTest(other)),
-  ]);
+  const batches = plans(state)
+    .flatMap((plan) => plan.batches)
+    .toSorted((one, other) => weight.indexOf(one.complexity) - weight.indexOf(other.complexity));
+  const all = [...batches.flatMap(({ files }) => files.filter((file) => changed.has(file))), ...changed];
+  const { isSource } = classifier(parseConfig(undefined));
+  const source = all.filter((file) => isSource(file));
+  const files = unique([...found.map(({ file }) => file), ...(source.length > 0 ? source : all)]);
   return files.slice(0, FIRST_LOOKS).map((file) => {
     const findings = found
       .filter((finding) => finding.file === file)
       .map(({ id, title, status }) => `${id} ${inline(title, 100)} (${status})`);
-    return `${permalink(setting, state.head ?? "", { file })}${findings.length > 0 ? `: ${findings.join("; ")}` : ""}`;
+    const why = findings.join("; ") || inline(batches.find((batch) => batch.files.includes(file))?.title ?? "", 100);
+    return `${permalink(setting, state.head ?? "", { file })}${why && `: ${why}`}`;
   });
+}
+
+/** The Product Skeptic's word on whether to build it, which a reviewer would otherwise not meet. */
+function productVerdict(state: RunState): string | undefined {
+  const product = latest(state, "product");
+  if (!product || product.outcome.verdict === "SCOPE") return undefined;
+  const overrider = state.answers.get(`kill:${product.id}`)?.by;
+  const { verdict, reason } = product.outcome;
+  return `**Product Skeptic: ${verdict}${overrider ? `, overridden by ${inline(overrider)}` : ""}.** ${inline(reason, 400)}`;
 }
 
 function unproven(state: RunState, setting: Setting): string[] {

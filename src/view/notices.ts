@@ -97,7 +97,7 @@ export function readyNotice(state: RunState, setting: Setting): string | undefin
   const minor = state.findings.filter(({ status, subject }) => status === "noted" && subject !== "spec").length;
   return blocks(
     `**Ready for you to review and merge.** \`pdlc/gate\` is green: ${inline(gateLine(report))}.`,
-    state.ci?.state !== "none" && ciNote(state),
+    ciNote(state),
     minor > 0 && `${plural(minor, "minor finding is", "minor findings are")} left, which \`/pdlc fix\` would take on.`,
     lesson &&
       `A lesson for ${code(lesson.file)}: ${inline(lesson.text)} [Take it as a pull request](${setting.url}/compare/${encodePath(lesson.branch)}?expand=1).`,

@@ -107,11 +107,11 @@ function replyTo(name: string, reply: string | undefined, state: RunState, confi
 
 /** The comments that a finished step calls for, by name. */
 function reportsOf(state: RunState, { step, outcome }: StepRecord, setting: Setting): Record<string, () => string> {
-  const document = (name: string, text: string): string =>
-    blocks(
-      `**The ${name}** ${name === "design" ? "is" : "are"} in ${permalink(setting, state.head ?? "", { file: `${specFolderOf(state)}/${name}.md` })}.`,
-      details(text.length > DOCUMENT_LIMIT ? "Read the first part here" : "Read here", prose(text, DOCUMENT_LIMIT)),
-    );
+  const document = (name: string, size: string, text: string): string => {
+    const link = permalink(setting, state.head ?? "", { file: `${specFolderOf(state)}/${name}.md` });
+    const source = `${text.length > DOCUMENT_LIMIT ? "This is the first part of" : "From"} ${link}.`;
+    return details(`<b>The ${name}</b>${size && `: ${size}`}`, blocks(source, prose(text, DOCUMENT_LIMIT)));
+  };
   switch (outcome?.kind) {
     case "triage": {
       const revision = outcome.requirements && revisionOf(state, outcome.requirements);
@@ -122,11 +122,21 @@ function reportsOf(state: RunState, { step, outcome }: StepRecord, setting: Sett
         requirements: () =>
           blocks(
             revisionOf(state, outcome.requirements)?.(),
-            document("requirements", renderRequirements(outcome.requirements)),
+            document(
+              "requirements",
+              plural(criteriaOf(outcome.requirements).length, "criterion", "criteria"),
+              renderRequirements(outcome.requirements),
+            ),
           ),
       };
     case "design":
-      return { design: () => blocks(document("design", outcome.design), document("tasks", outcome.tasks)) };
+      return {
+        design: () =>
+          blocks(
+            document("design", "", outcome.design),
+            document("tasks", plural(outcome.plan.batches.length, "batch", "batches"), outcome.tasks),
+          ),
+      };
     case "product":
       if (outcome.verdict !== "SCOPE") return {};
       return {
@@ -167,10 +177,13 @@ function reportsOf(state: RunState, { step, outcome }: StepRecord, setting: Sett
   }
 }
 
+function criteriaOf({ requirements }: Requirements): Criterion[] {
+  return requirements.flatMap(({ criteria }) => criteria);
+}
+
 function revisionOf(state: RunState, version: Requirements): (() => string) | undefined {
   const versions = requirementVersions(state);
   const before = versions[versions.indexOf(version) - 1];
-  const criteriaOf = ({ requirements }: Requirements): Criterion[] => requirements.flatMap(({ criteria }) => criteria);
   return before && (() => revisionNotice(criteriaOf(before), criteriaOf(version)));
 }
 

@@ -37,7 +37,7 @@ export const CRITIC_NAMES: Record<CriticRole, string> = {
 const SUBJECTS: Record<string, string> = {
   spec: "the spec",
   final: "the whole change",
-  panel: "the whole change",
+  panel: "the whole change, as the panel sees it",
   pull: "this pull request",
 };
 
@@ -140,7 +140,7 @@ function extras({ drift, answers }: Critique): string {
       bullets(drift.map(({ kind, what }) => `${words[kind]}: ${inline(what)}`)),
     ),
     details(
-      `${plural(answers.length, "question")} that code cannot settle`,
+      `The SKEPTIC's ${plural(answers.length, "answer")} on what code cannot check`,
       bullets(
         answers.map(
           ({ question, holds, note }) => `${holds ? "✅" : "❌"} ${inline(question, 240)} ${inline(note, 240)}`,

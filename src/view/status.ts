@@ -27,7 +27,13 @@ const GRAPH_LIMIT = 40;
 /** The phase, the next step and the figures: all that a phone's first screen holds. */
 export function statusSummary(state: RunState, config: Config): string {
   const { title, next } = phaseOf(state);
-  return blocks(`### pdlc: ${title}`, `**Next:** ${next ?? "nothing for you to do."}`, figures(state, config));
+  const why = state.pullState === "open" && !state.held && state.waiting?.cause.split("\n")[0];
+  return blocks(
+    `### pdlc: ${title}`,
+    why && inline(why, 240),
+    `**Next:** ${next ?? "nothing for you to do."}`,
+    figures(state, config),
+  );
 }
 
 /** The path, the time and the money. The estimate stands from planning until the plan's first work is in. */
@@ -90,8 +96,10 @@ const CI_NOTES: Partial<Record<NonNullable<RunState["ci"]>["state"], string>> = 
   failed: "The repository's own CI fails on this commit.",
 };
 
-export function ciNote({ ci, head }: RunState): string | undefined {
-  return ci && ci.head === head ? CI_NOTES[ci.state] : undefined;
+export function ciNote(state: RunState): string | undefined {
+  const { ci, head } = state;
+  if (!ci || ci.head !== head) return undefined;
+  return ci.state === "none" && !latest(state, "branch")?.outcome.hasCi ? undefined : CI_NOTES[ci.state];
 }
 
 /** Top to bottom, which suits a narrow screen. */
@@ -117,7 +125,7 @@ function criteria(state: RunState): string {
     const isManual = judged ? judged.some(({ kind }) => kind === "manual") : own.some(({ manual }) => manual);
     const [name] = judged ? tests.map((test) => test.name) : own.flatMap((flow) => flow.tests);
     const passed = judged ? tests.every((test) => test.with === "passed") : true;
-    const proof = name ? ` (${code(clip(name, 80))})` : isManual ? " (manual, unproven)" : "";
+    const proof = name ? ` Test: ${code(clip(name, 80))}` : isManual ? " Manual, so unproven." : "";
     const mark = name && passed ? "✅" : isManual ? "👤" : judged ? "❌" : "⬜";
     return `${mark} **${inline(id)}** ${inline(text, 160)}${proof}`;
   });

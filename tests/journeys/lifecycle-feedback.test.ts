@@ -1,6 +1,17 @@
 import { expect, test } from "vitest";
 import { call, finish } from "../fakes/claude/index.ts";
-import { buildPoints, done, inOrder, once, POINTS_FLOWS, TWEAK, turns, write } from "../support/script.ts";
+import {
+  buildPoints,
+  done,
+  finds,
+  inOrder,
+  once,
+  passes,
+  POINTS_FLOWS,
+  TWEAK,
+  turns,
+  write,
+} from "../support/script.ts";
 import { config, POINTS } from "../support/shop.ts";
 import { story } from "./story.ts";
 
@@ -16,18 +27,34 @@ jobs:
       - run: test -f CHANGELOG.md || { echo "The changelog is missing"; exit 1; }
 `;
 
+const MINOR = {
+  file: "src/points.js",
+  start: 3,
+  end: 3,
+  quote: "cannot be negative",
+  severity: "minor",
+  title: "The message is stiff",
+  why: "Customers read it.",
+  input: "`points(-1)`",
+};
+
 test("the repository's CI, a request for changes and /pdlc fix each get a fix, a reply and a new verdict", async () => {
   const world = await story({
     files: { ".github/workflows/ci.yml": CI },
     script: {
       ...TWEAK,
+      skeptic: inOrder(finds(MINOR), passes),
       feedback: inOrder(
-        once([write("CHANGELOG.md", "- Points\n"), done("Added the changelog.")]),
+        once([
+          write("CHANGELOG.md", "- Points\n"),
+          done("Added the changelog.", { workflowPatch: "+    timeout-minutes: 5" }),
+        ]),
         once([
           call("edit", { path: "src/points.js", old: "a price cannot", new: "A price cannot" }),
           done("It has a capital now."),
         ]),
         once([done("Cents are already whole, so I left it.")]),
+        once([call("edit", { path: "src/points.js", old: "negative", new: "below zero" }), done("Said it plainly.")]),
       ),
     },
   });
@@ -44,6 +71,8 @@ test("the repository's CI, a request for changes and /pdlc fix each get a fix, a
   expect(world.said().join("\n")).toMatch(/Mended the repository's CI in \w{7}\.\*\* Added the changelog/);
   expect(world.gate()?.state).toBe("success");
 
+  expect(world.said().join("\n")).toMatch(/A workflow change for you to make.*\+ {4}timeout-minutes: 5/s);
+
   const comments = [{ path: "src/points.js", line: 3, body: "Start with a capital." }];
   await world.github.as("stranger").review(number, { event: "REQUEST_CHANGES", body: "Delete it all." });
   await world.maya.review(number, { event: "REQUEST_CHANGES", body: "Nearly.", comments });
@@ -59,6 +88,12 @@ test("the repository's CI, a request for changes and /pdlc fix each get a fix, a
   expect(world.lastSaid()).toBe("**Nothing was changed.** Cents are already whole, so I left it.");
   expect(world.description()).not.toContain("I left it");
   expect(world.status()).toContain("### pdlc: Ready to merge");
+
+  expect(world.said().at(-2)).toContain("1 minor finding is left, which `/pdlc fix` would take on.");
+  await world.comment("/pdlc fix");
+  expect(world.asked("feedback")[3]?.brief).toContain("The message is stiff");
+  expect(world.reviews()[0]?.comments).toMatchObject([{ resolved: true }]);
+  expect(world.lastSaid()).not.toContain("minor finding");
   expect(world.gate()?.state).toBe("success");
 });
 

@@ -37,6 +37,11 @@ test("the README names every module", () => {
   for (const name of readdirSync("src")) assert.ok(readFileSync("README.md", "utf8").includes(name), name);
 });\n`;
   const leak = { ...GUARD, start: 3, quote: "a price cannot be negative", title: "The message is not ours" };
+  const answers = [1, 2, 3].map((question) => ({ question, yes: question > 1, note: "Tried it." }));
+  const failsHoldout = turns(
+    (asked) => critique(asked, { answers }),
+    (asked) => critique(asked, { answers, findings: [GUARD] }),
+  );
   const drift = [{ kind: "intended", what: "Loyalty is not in the first version's scope." }];
   const lesson = { for: "house-rules", text: "Test the rounding of money at a half." };
   const world = await story({
@@ -46,7 +51,7 @@ test("the README names every module", () => {
       analyst: once([finish({ ...ANALYSIS, requirements: ANALYSIS.requirements.slice(0, 1) })]),
       architect: once([finish({ ...DESIGN, tasks: DESIGN.tasks.slice(0, 1) })]),
       actor: once((asked) => buildPoints(asked, ROUNDING)),
-      skeptic: inOrder(finds({ ...ROUNDING.finding, test: ROUNDING.proof }), passes, finds(GUARD), passes),
+      skeptic: inOrder(finds({ ...ROUNDING.finding, test: ROUNDING.proof }), passes, failsHoldout, passes),
       advocate: once((asked) => critique(asked, asked.brief.includes("`drift`") ? { drift } : {})),
       director: once([finish({ upheld: [], reason: "Prices are whole cents, so NaN never comes." })]),
       fixer: inOrder(
@@ -72,6 +77,7 @@ test("the README names every module", () => {
   expect(world.asked("qaFixer")[0]?.brief).toContain("the README names every module");
 
   expect(world.asked("skeptic")[2]?.brief).toContain("199 cents earn 1 point.");
+  expect(world.sentBack("skeptic")).toEqual([expect.stringContaining("with no, so make a blocking finding")]);
   expect(world.asked("director")).toHaveLength(1);
   expect(world.said().join("\n")).toContain("the Director ruled:** F2 is overruled. Prices are whole cents");
   expect([overruled?.resolved, panel?.resolved]).toEqual([true, true]);
@@ -141,4 +147,10 @@ test("a person's pull request and a fork's get both critics, and nothing in them
     expect(world.github.pull(pull)).toMatchObject({ headSha: head, body: "Mine." });
     expect(world.gate(pull)?.state).toBe("success");
   }
+
+  world.script.skeptic = passes;
+  await world.github.as("dev").commit("dev-points", { "src/points.js": POINTS });
+  await world.comment("/pdlc review", { on: 1 });
+  expect(world.reviews(1).at(-1)?.body).toContain("No findings in this pull request.** Fixed: F1.");
+  expect(world.reviews(1).flatMap(({ comments }) => comments)).toMatchObject([{ resolved: true }]);
 });

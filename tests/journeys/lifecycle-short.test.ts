@@ -17,22 +17,25 @@ import {
 import { config, LOYALTY_ISSUE, POINTS, POINTS_TESTS, testFile } from "../support/shop.ts";
 import { story } from "./story.ts";
 
+const CI_ON_MAIN = `on: { push: { branches: [main] } }\njobs: { check: { runs-on: ubuntu-24.04, steps: [{ run: "true" }] } }\n`;
+
 test("a bug that does not reproduce is asked about, and then fixed on a drafted context", async () => {
   const tried = "I called `label(0)` only through `total`. Where is it shown?";
   const world = await story({
-    files: { ".pdlc/product-context.md": null },
+    files: { ".pdlc/product-context.md": null, ".github/workflows/ci.yml": CI_ON_MAIN },
     script: { ...BUG_FIX, actor: inOrder(once([done("Not reproduced.", { blocked: tried })]), BUG_FIX.actor!) },
   });
   await world.start(BUG_ISSUE);
   expect(world.asked("actor")[0]?.brief).toContain("reproduce the bug with a regression test");
   expect(world.lastSaid()).toMatch(/An Actor is blocked.*Where is it shown\?.*`\/pdlc answer <text>`/s);
-  expect(world.status()).toContain("### pdlc: An Actor is blocked");
+  expect(world.status()).toMatch(/### pdlc: An Actor is blocked\s+I called .* Where is it shown\?\s+\*\*Next:/);
   expect(world.gate()?.state).toBe("pending");
 
   await world.comment("/pdlc answer Call label(0) itself.");
   expect(world.asked("actor")[1]?.brief).toMatch(/Where is it shown\?.*Call label\(0\) itself./s);
   expect(world.sentBack("actor")[0]).toContain("The related tests fail.");
   expect(world.gate()?.state).toBe("success");
+  expect(world.status()).toContain("No CI of the repository's own has started on this commit.");
   // Triage, the context, the Actor and the SKEPTIC, and the attempt that was blocked.
   expect(world.asked()).toHaveLength(4 + 1);
   expect(world.description()).toMatch(
@@ -66,7 +69,10 @@ test("a clean iteration is quiet and formatted, and its revision retires what ch
   expect(world.sentBack("actor")[1]).toContain("Task 1 is still open.");
   expect(await world.file("src/points.js")).toBe(POINTS);
   expect(world.gate()?.state).toBe("success");
-  expect(world.description()).toContain("Iteration: chosen by maya");
+  expect(world.description()).toMatch(
+    /Where to look first\*\*\s+- \[`src\/points.js`\]\S+: Earn points\n\n.*Iteration: chosen by maya/s,
+  );
+  expect(world.status()).not.toContain("CI");
   expect(world.asked()).toHaveLength(3);
   const notifications = [world.pull, ...world.said(issue), ...world.said(), ...world.reviews()];
   expect(notifications.length).toBeLessThanOrEqual(4);
@@ -92,6 +98,7 @@ test("a clean iteration is quiet and formatted, and its revision retires what ch
   });
   await world.comment("/pdlc pause");
   await world.comment("/pdlc revise A refund earns nothing.");
+  expect(world.lastSaid()).toBe("Noted. The run is paused, so this starts after `/pdlc resume`.");
   expect(world.status()).toMatch(/### pdlc: Paused.*`\/pdlc resume` goes on/s);
   expect(world.asked()).toHaveLength(3);
 

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
-import { finish } from "../fakes/claude/index.ts";
+import { call, finish, say, withUsage } from "../fakes/claude/index.ts";
 import {
   ANALYSIS,
   buildPoints,
+  buildTier,
   DESIGN,
   done,
   FEATURE,
@@ -56,7 +57,13 @@ test("a maintainer steers a spec through an unclear request, both pauses, a deci
       ),
       analyst: once([finish({ ...ANALYSIS, questions })]),
       architect: turns(
-        [finish({ ...DESIGN, sketch: "boxes", tasks: [task("Earn points", "points", ["1.1", "1.2"])] })],
+        [
+          finish({
+            ...DESIGN,
+            sketch: "boxes",
+            tasks: [task("Earn points", "points", ["1.1", "1.2"], { files: "abcdefghi".split("") })],
+          }),
+        ],
         [finish({ ...DESIGN, rulings, tasks: DESIGN.tasks.map((one, index) => ({ ...one, after: [2 - index] })) })],
         [finish({ ...DESIGN, rulings })],
       ),
@@ -79,7 +86,9 @@ test("a maintainer steers a spec through an unclear request, both pauses, a deci
 
   await world.comment("/pdlc approve");
   const sentBack = world.sentBack("architect");
-  expect(sentBack[0]).toMatch(/Criterion 2.1 has no task.*must be Mermaid.*2 open questions needs one ruling/s);
+  expect(sentBack[0]).toMatch(
+    /Criterion 2.1 has no task.*more than 8 files.*must be Mermaid.*2 open questions needs one ruling/s,
+  );
   expect(sentBack[1]).toContain("in a cycle");
   expect(world.asked("product")[0]?.brief).toContain("tier 2");
   expect(world.said().join("\n")).toMatch(/says SCOPE,\*\* and cuts .*Membership.*later layer/s);
@@ -167,10 +176,11 @@ test("KILL is overridden on the record, and a revision redoes only the work that
   expect(await world.file(`${SPEC}/tasks.md`)).toMatch(/\[x\] 1\. .*Earn points.*\[x\] 3\. .*Name the tier/s);
   expect(world.status()).toMatch(/✅ \*\*1.1.*✅ \*\*2.2/s);
   expect(world.gate()?.state).toBe("success");
+  expect(world.description()).toContain("Product Skeptic: KILL, overridden by maya.");
   expect(await world.file(DECISIONS)).toMatch(/KILL overridden.*maya said to go on.*Revision.*500 points/s);
 });
 
-test("a Kiro spec is picked up where it stands", async () => {
+test("a Kiro spec is picked up where it stands, and a full conversation goes on from its summary", async () => {
   const kiro = ".kiro/specs/loyalty";
   const requirements = ANALYSIS.requirements
     .map(
@@ -191,7 +201,11 @@ test("a Kiro spec is picked up where it stands", async () => {
       advocate: passes,
       skeptic: passes,
       retro: FEATURE.retro,
-      actor: FEATURE.actor,
+      actor: (asked) => {
+        if (asked.opening.includes("Your notes:\nThe tier is next.")) return buildTier(asked);
+        const nearlyFull = withUsage([call("read", { path: "README.md" })], { cache_read_input_tokens: 900_000 });
+        return asked.turn === 0 ? nearlyFull : [say("The tier is next.")];
+      },
       gateFixer: once([
         done("Named the tests that were there.", { flows: POINTS_FLOWS.map((flow) => ({ ...flow, existing: true })) }),
       ]),
@@ -199,7 +213,8 @@ test("a Kiro spec is picked up where it stands", async () => {
   });
   await world.start({ title: "Finish loyalty", body: `See \`${kiro}/tasks.md\`.` });
 
-  expect(world.asked("actor").map(taskIdsOf)).toEqual([["2"]]);
+  expect(world.asked("actor").map(taskIdsOf)).toEqual([["2"], ["2"]]);
+  expect(world.sentBack("actor")).toEqual([expect.stringContaining("This conversation is full.")]);
   expect(await world.file(`${kiro}/tasks.md`)).toBe(tasks.replace("[ ]", "[x]"));
   expect(await world.file(`${kiro}/requirements.md`)).toBe(requirements);
   expect(await world.file(".pdlc/flows/loyalty.yml")).toContain(TIER_FLOW.tests[0]);
