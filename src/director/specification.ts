@@ -10,7 +10,9 @@ import { clarifications, revisions, unaskedQuestions } from "./opening.ts";
 export const specification: Stage = (state, policy) => {
   if (pathOf(state) !== "full") return undefined;
   const existing = latest(state, "branch")?.outcome.spec;
-  if (existing?.planned && revisions(state).length === 0) {
+  // Only a design can propose the commands that a project lacks.
+  const needsDesign = !policy.config.commands.test || latest(state, "design") || revisions(state).length > 0;
+  if (existing?.planned && !needsDesign) {
     return latest(state, "adopt") ? undefined : run({ kind: "adopt", folder: existing.folder });
   }
   return (

@@ -140,7 +140,7 @@ function extras({ drift, answers }: Critique): string {
       bullets(drift.map(({ kind, what }) => `${words[kind]}: ${inline(what)}`)),
     ),
     details(
-      `The SKEPTIC's ${plural(answers.length, "answer")} on what code cannot check`,
+      `The SKEPTIC answered ${plural(answers.length, "question")}`,
       bullets(
         answers.map(
           ({ question, holds, note }) => `${holds ? "✅" : "❌"} ${inline(question, 240)} ${inline(note, 240)}`,

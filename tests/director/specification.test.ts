@@ -60,6 +60,14 @@ test("requirements that a person wrote go straight to the Architect", () => {
   expect(log.play("design")).toEqual(["branch", "pull", "design"]);
 });
 
+test("a planned spec is taken as it is, unless the project has no test command to build it with", () => {
+  const endings = { branch: () => ({ spec: { folder: ".kiro/specs/points", planned: true } }) };
+  expect(new Log({ endings }).play("build:b1")).toEqual(["branch", "pull", "adopt", "build:b1"]);
+  const bare = new Log({ endings });
+  bare.policy.config = parseConfig("");
+  expect(bare.play("design")).toEqual(["branch", "pull", "design"]);
+});
+
 test("in an empty repository, answers reach the context and the spec before anything is installed", () => {
   const log = new Log({
     endings: { branch: () => ({ context: undefined }), design: () => ({ equipment: EQUIPMENT }) },

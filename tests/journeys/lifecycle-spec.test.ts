@@ -180,20 +180,21 @@ test("KILL is overridden on the record, and a revision redoes only the work that
   expect(await world.file(DECISIONS)).toMatch(/KILL overridden.*maya said to go on.*Revision.*500 points/s);
 });
 
+const KIRO = ".kiro/specs/loyalty";
+const REQUIREMENTS = ANALYSIS.requirements
+  .map(
+    ({ title, criteria }, index) =>
+      `### Requirement ${index + 1}: ${title}\n\n#### Acceptance Criteria\n\n${criteria.map((text, place) => `${place + 1}. ${text}`).join("\n")}\n`,
+  )
+  .join("\n");
+
 test("a Kiro spec is picked up where it stands, and a full conversation goes on from its summary", async () => {
-  const kiro = ".kiro/specs/loyalty";
-  const requirements = ANALYSIS.requirements
-    .map(
-      ({ title, criteria }, index) =>
-        `### Requirement ${index + 1}: ${title}\n\n#### Acceptance Criteria\n\n${criteria.map((text, place) => `${place + 1}. ${text}`).join("\n")}\n`,
-    )
-    .join("\n");
   const tasks =
     "# Plan\r\n\r\n- [x] 1. Earn points in `src/points.js`\r\n  - _Requirements: 1.1, 1.2_\r\n- [ ] 2. Name the tier in `src/tier.js`\r\n  - _Requirements: 2.1_\r\n";
   const world = await story({
     files: {
-      [`${kiro}/requirements.md`]: requirements,
-      [`${kiro}/tasks.md`]: tasks,
+      [`${KIRO}/requirements.md`]: REQUIREMENTS,
+      [`${KIRO}/tasks.md`]: tasks,
       "src/points.js": POINTS,
       "test/points.test.js": testFile("points", "points", ...POINTS_TESTS),
     },
@@ -211,13 +212,35 @@ test("a Kiro spec is picked up where it stands, and a full conversation goes on 
       ]),
     },
   });
-  await world.start({ title: "Finish loyalty", body: `See \`${kiro}/tasks.md\`.` });
+  await world.start({ title: "Finish loyalty", body: `See \`${KIRO}/tasks.md\`.` });
 
   expect(world.asked("actor").map(taskIdsOf)).toEqual([["2"], ["2"]]);
   expect(world.sentBack("actor")).toEqual([expect.stringContaining("This conversation is full.")]);
-  expect(await world.file(`${kiro}/tasks.md`)).toBe(tasks.replace("[ ]", "[x]"));
-  expect(await world.file(`${kiro}/requirements.md`)).toBe(requirements);
+  expect(await world.file(`${KIRO}/tasks.md`)).toBe(tasks.replace("[ ]", "[x]"));
+  expect(await world.file(`${KIRO}/requirements.md`)).toBe(REQUIREMENTS);
   expect(await world.file(".pdlc/flows/loyalty.yml")).toContain(TIER_FLOW.tests[0]);
   expect(world.gate()).toMatchObject({ state: "success", description: "3 criteria met, 5 tests passed" });
-  expect(world.description()).toContain(kiro);
+  expect(world.description()).toContain(KIRO);
+});
+
+test("requirements that a person wrote stand as they are, and get a design", async () => {
+  const world = await story({
+    files: {
+      [`${KIRO}/requirements.md`]: REQUIREMENTS,
+      ".pdlc/config.yml": config("lifecycle: { pauseAfterPlanning: true }"),
+    },
+    script: {
+      ...FEATURE,
+      product: turns(
+        [finish({ verdict: "SCOPE", reason: "Too much.", cut: [2] })],
+        [finish({ verdict: "APPROVE", reason: "It fits.", cut: [] })],
+      ),
+    },
+  });
+  await world.start({ title: "Loyalty", body: `Build ${KIRO}.` });
+  expect(world.asked("analyst")).toHaveLength(0);
+  expect(world.sentBack("product")).toEqual([expect.stringContaining("A maintainer wrote these requirements")]);
+  expect(await world.file(`${KIRO}/requirements.md`)).toBe(REQUIREMENTS);
+  expect(await world.file(`${KIRO}/tasks.md`)).toContain("Name the tier");
+  expect(world.lastSaid()).toContain("The plan is ready: 2 batches.");
 });
