@@ -8,6 +8,7 @@ const SECTIONS: Record<string, Section> = {
   planning: async (seed) => (await import("./planning.ts")).benchPlanning(seed),
   reports: async () => ({ reports: await (await import("./reports.ts")).benchReports() }),
   parallel: async (seed) => (await import("./parallel.ts")).benchParallel(seed),
+  features: async () => ({ features: await (await import("./features.ts")).benchFeatures() }),
 };
 
 function options() {

@@ -77,7 +77,7 @@ test("a plan that is too big becomes sub-issues, which are built side by side or
   expect(github.issue(1).state).toBe("closed");
 }, 400_000);
 
-test("an outsider's issue is split on a server with no sub-issues, and each part waits for approval", async () => {
+test("an outsider's issue is split on a server with no sub-issues, through a kill, and each part waits for approval", async () => {
   const features = [feature("earn"), feature("gold", { files: ["src/gold.js", "src/Earn.js"] })];
   const world = await story({
     subIssues: false,
@@ -88,8 +88,14 @@ test("an outsider's issue is split on a server with no sub-issues, and each part
   });
   const { github, maya } = world;
   const issue = await github.as("olga").openIssue(LOYALTY_ISSUE);
-  await world.comment("/pdlc split", { on: issue });
+  await maya.comment(issue, "/pdlc split");
+  await github.until(() => github.issues().length > 1);
+  github.jobs.findLast(({ name }) => name === "work")!.kill();
+  await world.settle({ deaths: 1 });
 
+  expect(github.jobs.map(({ name }) => name)).toContain("recover");
+  expect(github.issues()).toHaveLength(3);
+  expect(world.asked("splitter")).toHaveLength(1);
   expect(world.asked("analyst")).toHaveLength(0);
   expect(world.asked("actor")).toHaveLength(0);
   expect(world.lastSaid(pullFor(world, 3).number)).toContain("written by olga, who has no write access");
