@@ -31,7 +31,7 @@ const wasmFiles = {
 };
 
 export default defineConfig({
-  input: { action: "src/action/main.ts", app: "src/app/main.ts", cli: "src/cli/main.ts" },
+  input: { action: "src/action/main.ts", app: "src/app/main.ts", cli: "src/cli/bin.ts" },
   platform: "node",
   // web-tree-sitter holds an eval for C code that embeds JavaScript, which no grammar does.
   checks: { eval: false },

@@ -6,7 +6,6 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { startClaude } from "../fakes/claude/index.ts";
 import { npm, PROJECT } from "../install/npm.ts";
@@ -43,9 +42,8 @@ export async function benchCli() {
       bareNodeMs,
       versionMs,
       installedMiB: Number((unpackedSize / 2 ** 20).toFixed(1)),
-      small: await measure(site(), SIZES.small),
-      large: await measure(site(), SIZES.large),
-      suiteRuns: await countSuiteRuns(site()),
+      cli: { small: await measure(site(), SIZES.small), large: await measure(site(), SIZES.large) },
+      gateSuiteRuns: await countSuiteRuns(site()),
     };
   } finally {
     await claude.close();
@@ -156,5 +154,3 @@ function specOf({ tasks }: Size): Files {
       .join(""),
   };
 }
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) console.log(JSON.stringify(await benchCli(), null, 2));

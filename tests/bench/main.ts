@@ -9,6 +9,7 @@ const SECTIONS: Record<string, Section> = {
   reports: async () => ({ reports: await (await import("./reports.ts")).benchReports() }),
   parallel: async (seed) => (await import("./parallel.ts")).benchParallel(seed),
   features: async () => ({ features: await (await import("./features.ts")).benchFeatures() }),
+  cli: async () => (await import("./cli.ts")).benchCli(),
 };
 
 function options() {
