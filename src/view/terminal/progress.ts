@@ -84,6 +84,8 @@ export function newsLines(state: RunState, event: RunEvent, moment: Moment): Lin
   const record = "id" in event && state.steps.find(({ id }) => id === event.id);
   if (event.type === "gate.judged") {
     const { report, error, green } = event.verdict;
+    if (!green && report?.verdict === "pass")
+      return [{ tone: "note", text: "The gate's checks pass, but the run has not finished its work and reviews." }];
     const text = oneLine(`The gate is ${green ? "green" : "red"}: ${report ? gateLine(report) : error}`);
     return [{ tone: green ? "good" : "bad", text }];
   }
