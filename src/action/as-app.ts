@@ -6,6 +6,7 @@ import { clip, digest } from "../core/text.ts";
 import { APP_VARIABLE, appAddress, type Grant, HOLD_PATH, TOKEN_PATH } from "../github/app-protocol.ts";
 import { type AppRole, connect } from "../github/client.ts";
 import { ensureComment } from "../github/comments.ts";
+import { renewing } from "../github/renewal.ts";
 import type { Job } from "./job.ts";
 import { say } from "./output.ts";
 
@@ -26,39 +27,19 @@ export async function asApp(job: Job, url: string): Promise<Job> {
 
 async function signIn(job: Job, address: string): Promise<Job> {
   const { github: plain, secrets } = job;
-  const { token, app } = await renewing(async () => {
+  const get = async (): Promise<Grant> => {
     const grant = await ask<Grant>(address, TOKEN_PATH, {});
     setSecret(grant.token);
     secrets.push(grant.token);
     return grant;
-  });
+  };
+  const { token, app } = await renewing(get, systemClock, (error) =>
+    say(`Could not renew the App's token, and will try again: ${explain(error)}`),
+  );
   const role: AppRole = { id: app.id, plain };
   if (job.name === "work")
     role.hold = (commit, description, url) => ask(address, HOLD_PATH, { commit, description, url });
   return { ...job, github: connect({ ...plain, ...plain.repo, login: app.login, token, app: role }, systemClock) };
-}
-
-/** Renews the token when half of its life is over, and while the server is away uses the other half. */
-async function renewing(get: () => Promise<Grant>): Promise<{ app: Grant["app"]; token: () => Promise<string> }> {
-  let [askedAt, grant] = [Date.now(), await get()];
-  let renewal: Promise<void> | undefined;
-  const isPast = (share: number): boolean => Date.now() > askedAt + grant.seconds * 1000 * share;
-  return {
-    app: grant.app,
-    async token() {
-      if (!isPast(0.5)) return grant.token;
-      renewal ??= (async () => {
-        [askedAt, grant] = [Date.now(), await get()];
-      })().finally(() => {
-        renewal = undefined;
-      });
-      await renewal.catch((error: unknown) => {
-        if (isPast(1)) throw error;
-        say(`Could not renew the App's token, and will try again: ${explain(error)}`);
-      });
-      return grant.token;
-    },
-  };
 }
 
 async function ask<T>(address: string, path: string, body: object): Promise<T> {

@@ -9,7 +9,7 @@ import { LOYALTY_ISSUE, SHOP } from "./shop.ts";
 export const KEY = "sk-ant-dummy-0123456789";
 const BOTS = ["github-actions[bot]", "pdlc[bot]"];
 const CHECK_STATES: Record<string, string> = { success: "success", failure: "failure", action_required: "error" };
-export const MODE = process.env.PDLC_TEST_MODE === "app" ? "app" : "action";
+const MODE = process.env.PDLC_TEST_MODE === "app" ? "app" : "action";
 
 export interface WorldOptions extends Omit<GitHubOptions, "files"> {
   script?: Script;

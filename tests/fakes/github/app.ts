@@ -26,6 +26,8 @@ export interface App {
   /** Good for one exchange, in the manifest flow. */
   code?: string;
   tokenSeconds: number;
+  /** How long a token outlasts its stated end, so that a test with short ones does not depend on the machine's speed. */
+  leewaySeconds?: number;
 }
 
 export const ACTIONS_APP_ID = 15368;

@@ -30,7 +30,11 @@ export const appRoutes: Routes = {
       throw new Refusal(422, "The permissions requested are not granted to this installation.");
     const expires = Math.floor(Date.now() / 1000 + app.tokenSeconds) * 1000;
     const scopes = Object.fromEntries(levels.map(([scope, level]) => [scope.replace("pull_", "pull-"), level]));
-    const token = issueToken(hub, { account: app.account, permissions: scopes, expires });
+    const token = issueToken(hub, {
+      account: app.account,
+      permissions: scopes,
+      expires: expires + (app.leewaySeconds ?? 0) * 1000,
+    });
     return created({ token, expires_at: new Date(expires).toISOString().replace(".000", ""), permissions });
   },
 
