@@ -1,4 +1,4 @@
-import { mkdtemp, realpath, rm } from "node:fs/promises";
+import { mkdtemp, realpath } from "node:fs/promises";
 import { constants, tmpdir } from "node:os";
 import path from "node:path";
 import type { Config } from "../config/schema.ts";
@@ -9,6 +9,7 @@ import { type Checkout, openCheckout } from "../evidence/checkout.ts";
 import { claimedReverts, judge } from "../evidence/judge.ts";
 import { folderStore } from "../evidence/results.ts";
 import type { GateReport } from "../gate/report.ts";
+import { removeFolder } from "../git/worktree.ts";
 import { openSandbox } from "../sandbox/bubblewrap.ts";
 import type { Passage, Runner } from "../sandbox/runner.ts";
 import { unconfined } from "../sandbox/unconfined.ts";
@@ -47,7 +48,7 @@ export async function gate(options: GateOptions): Promise<number> {
     throw error;
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);
-    await rm(scratch, { recursive: true, force: true });
+    await removeFolder(scratch);
   }
 }
 

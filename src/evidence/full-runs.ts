@@ -43,7 +43,9 @@ export async function runBoth(workspace: Workspace, survey: Survey, request: Jud
   const manifests = [...change.touched].filter((file) => paths.isManifest(file));
 
   let isInstalled = false;
-  if (runsBase || byModel || isLate) {
+  const startsAtBase = runsBase || byModel || isLate;
+  const furnished = new Set(startsAtBase && config.commands.setup ? await worktree.strayFolders() : []);
+  if (startsAtBase) {
     await worktree.checkout(change.from);
     const failure = await install();
     // What a model wrote meets the network only if the dependencies call for it.
@@ -63,7 +65,13 @@ export async function runBoth(workspace: Workspace, survey: Survey, request: Jud
     }
     await worktree.checkout(change.to);
   }
-  const failure = isInstalled ? undefined : await install();
+  let failure = isInstalled ? undefined : await install();
+  if (failure && startsAtBase) {
+    // A setup that is written for a fresh checkout (`mkdir`, `git clone`, `uv venv`) can trip over its own first run.
+    await worktree.remove((await worktree.strayFolders()).filter((stray) => !furnished.has(stray)));
+    await worktree.checkout(change.to);
+    failure = await install();
+  }
   if (failure) return { head: { commands: [failure] }, base, lab: undefined };
 
   const lab = survey.carriesSpec ? await Lab.open(workspace, config, change.head.files, signal) : undefined;

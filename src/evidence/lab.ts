@@ -6,6 +6,8 @@ import { type RunPlan, runCommands } from "./commands.ts";
 /** Folders whose tools notice for themselves what has changed, and that are slow to fill again. */
 const CACHE = /(^|\/)(node_modules|\.venv|venv|\.tox|\.gradle|\.m2)\/$/;
 const BUILT = /(^|\/)(dist|out|lib)\/$|\.tsbuildinfo$/;
+/** Maven can keep the class of a source that is gone. The rest of its folder may be setup's work. */
+const MAVEN_OUTPUT = ["classes", "test-classes", "maven-status"];
 const TRIAL_ENV = {
   // Python would reuse its bytecode for a file that is rewritten within a second at the same size.
   PYTHONDONTWRITEBYTECODE: "1",
@@ -20,6 +22,7 @@ export class Lab {
   readonly signal: AbortSignal | undefined;
   readonly #installed: ReadonlySet<string>;
   readonly #usesCargo: boolean;
+  readonly #mavenTargets: ReadonlySet<string>;
 
   private constructor(
     workspace: Workspace,
@@ -33,6 +36,8 @@ export class Lab {
     this.signal = signal;
     this.#installed = new Set(installed);
     this.#usesCargo = files.some((file) => file.endsWith("Cargo.toml"));
+    const poms = files.filter((file) => /(^|\/)pom\.xml$/.test(file));
+    this.#mavenTargets = new Set(poms.map((pom) => pom.replace(/pom\.xml$/, "target/")));
   }
 
   /** Whatever is untracked now is taken to be installed, and stays. */
@@ -47,7 +52,12 @@ export class Lab {
 
   async show(treeish: string): Promise<void> {
     const { worktree } = this.workspace;
-    await worktree.remove((await worktree.strayFolders()).filter((stray) => this.#isLeftOver(stray)));
+    const strays = await worktree.strayFolders();
+    const targets = strays.filter((stray) => this.#mavenTargets.has(stray));
+    await worktree.remove([
+      ...targets.flatMap((target) => MAVEN_OUTPUT.map((folder) => target + folder)),
+      ...strays.filter((stray) => this.#isLeftOver(stray)),
+    ]);
     await worktree.show(treeish);
   }
 

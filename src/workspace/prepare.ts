@@ -48,10 +48,16 @@ export function downloadsLate(config: Config, files: readonly string[]): boolean
  */
 export async function warmUp(workspace: Workspace, config: Config): Promise<void> {
   const { worktree } = workspace;
-  const before = new Set(await worktree.strays());
+  const before = new Set([...(await worktree.strays()), ...(await worktree.strayFolders())]);
   const editedBySetup = new Set(await worktree.modified());
   for (const command of checkCommands(config)) await workspace.shell(command, { network: true });
-  await worktree.remove((await worktree.strays()).filter((file) => !before.has(file) && !DOWNLOADS.test(file)));
+  const made = (await worktree.strays()).filter((file) => !before.has(file));
+  const downloads = made.filter((file) => DOWNLOADS.test(file));
+  // Even an empty `target/` would pass for something that setup installed, and then be kept from run to run.
+  const folders = (await worktree.strayFolders()).filter(
+    (folder) => folder.endsWith("/") && !before.has(folder) && !downloads.some((file) => file.startsWith(folder)),
+  );
+  await worktree.remove([...folders, ...made.filter((file) => !DOWNLOADS.test(file))]);
   await worktree.restore((await worktree.modified()).filter((file) => !editedBySetup.has(file)));
 }
 
