@@ -86,12 +86,23 @@ function installRunners() {
     "cargo-nextest": "cargo-nextest",
     "cargo-llvm-cov": "cargo-llvm-cov",
   });
+  // Coverage is read by tools of the same LLVM as the compiler's.
+  const env = { ...process.env, PATH: `${path.join(prefixOf("runners"), "bin")}:${process.env.PATH}` };
+  const llvm = /^LLVM version: (\d+)/m.exec(spawnSync("rustc", ["-vV"], { env, encoding: "utf8" }).stdout ?? "")?.[1];
+  if (!llvm) stop("rustc does not run.", "Run `rustup default stable`.");
+  if (
+    !existsSync(path.join(prefixOf("runners"), `bin/llvm-cov-${llvm}`)) &&
+    !fromCondaForge("runners", `llvm-tools=${llvm}`)
+  ) {
+    stop(`LLVM ${llvm}'s tools could not be installed.`, "Install micromamba, and run this again.");
+  }
   const plugin = (name) => `/usr/share/maven-repo/org/apache/maven/plugins/maven-${name}-plugin`;
   needFromApt({
     gotestsum: "gotestsum",
     cc: "gcc",
     javac: "default-jdk-headless",
     mvn: "maven",
+    ant: "ant",
     [plugin("compiler")]: "libmaven-compiler-plugin-java",
     [plugin("resources")]: "libmaven-resources-plugin-java",
     [plugin("surefire")]: "libsurefire-java",

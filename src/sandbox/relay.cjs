@@ -1,6 +1,6 @@
 // Runs inside the sandbox: listens on each passed port, hands connections to that port's socket, and runs the command.
 const { spawn } = require("node:child_process");
-const { once } = require("node:events");
+const events = require("node:events");
 const net = require("node:net");
 const { constants } = require("node:os");
 
@@ -12,7 +12,7 @@ function listen(port, host) {
     near.on("error", () => far.destroy()).pipe(far);
     far.on("error", () => near.destroy()).pipe(near);
   });
-  return once(server.listen(Number(port), host), "listening");
+  return events.once(server.listen(Number(port), host), "listening");
 }
 
 const listening = ports.split(",").flatMap((port) => [

@@ -5,7 +5,7 @@ import { Worktree } from "../../src/git/worktree.ts";
 import { folderWith, read, write } from "../sandbox/support.ts";
 import { checkoutWith, commitAll, git, ODD_NAMES, worktreeWith } from "./support.ts";
 
-const changes = async ({ repository, commit, worktree }, keep = undefined) =>
+const changes = async ({ repository, commit, worktree }, keep?) =>
   (await repository.changedFiles(commit, await worktree.snapshot(keep))).map((file) => `${file.status} ${file.path}`);
 
 test("a snapshot has the edits, under any name, less what is ignored or not kept", async () => {

@@ -29,8 +29,7 @@ test("input, output and the exit code pass through the relay", async () => {
 
 test("commands that use ports run one at a time, and one that waits can be aborted", async () => {
   const { sh, place } = await sandbox({ passage: { ports: [await serve(() => {})] } });
-  const step = (name, signal = undefined) =>
-    sh(`echo ${name} >>order; sleep 0.2; echo ${name} >>order`, { ports: true, signal });
+  const step = (name, signal?) => sh(`echo ${name} >>order; sleep 0.2; echo ${name} >>order`, { ports: true, signal });
   const abort = new AbortController();
   const [first, aborted, last] = [step("a"), step("b", abort.signal), step("c")];
   abort.abort(new Error("cancelled"));

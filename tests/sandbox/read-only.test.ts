@@ -30,7 +30,7 @@ test("a read-only path that does not exist cannot be left behind, as a folder or
   expect(await says(script, { readOnly: [".github", "docs/locked", "via/x"] })).toBe(
     "[pdlc undid the changes to read-only paths: .github, docs/locked, via]",
   );
-  expect(readdirSync(place.tree, { recursive: true }).toSorted()).toEqual([
+  expect(readdirSync(place.tree, { recursive: true, encoding: "utf8" }).toSorted()).toEqual([
     ".git",
     "docs",
     "docs/kept",

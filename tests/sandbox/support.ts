@@ -43,7 +43,7 @@ export async function sandbox({ files = {}, passage = {}, env = {}, limits = {} 
 }
 
 /** A server of the test's own, on a free loopback port or a Unix socket. */
-export async function serve(onConnection, socketPath = undefined) {
+export async function serve(onConnection, socketPath?) {
   const server = net.createServer({ allowHalfOpen: true }, (socket) => onConnection(socket.on("error", () => {})));
   await once(socketPath ? server.listen(socketPath) : server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());

@@ -37,12 +37,13 @@ test("warming up keeps downloads and what setup made, and no report, build outpu
   const { workspace } = await workspaceWith({ ".gitignore": "target/\n", source: "source ", patched: "old" });
   const config = configWith({
     setup: "mkdir target; printf 'setup ' | tee target/generated >patched",
-    build: "touch target/Old.class; echo edit >source; exit 1",
+    build: "mkdir -p out/classes; touch target/Old.class out/classes/Old.class; echo edit >source; exit 1",
     test: `${await download()} >~/plugin; mkdir -p .mvn/wrapper; touch .mvn/wrapper/a.jar junit.xml`,
   });
   await setUp(workspace, config);
   await warmUp(workspace, config);
   expect(await workspace.worktree.strays()).toEqual([".mvn/wrapper/a.jar", "target/generated"]);
+  expect(await workspace.worktree.strayFolders()).toEqual([".mvn/", "target/"]);
   expect((await workspace.shell("cat source patched ~/plugin")).output).toBe("source setup package");
 });
 

@@ -1,0 +1,4 @@
+import { tryChanges } from "./gate.ts";
+import { nodeTest } from "./projects/javascript.ts";
+
+tryChanges(nodeTest);
