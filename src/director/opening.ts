@@ -29,9 +29,11 @@ export const productContext: Stage = (state, { config }) => {
   const [draft, redraft] = done(state, "context");
   if (!draft || redraft || pathOf(state) === "fix") return undefined;
   // A project with no test command needs its stack approved too, and one approval covers both.
-  if (!config.commands.test || state.waits.some(({ reason, questions }) => reason === "equipment" && questions)) {
-    const asked = state.waits.filter(({ reason }) => reason === "equipment");
-    const [answer] = asked.flatMap(({ key }) => state.answers.get(key)?.text ?? []);
+  const withStack = state.waits.find(
+    ({ key, reason, questions }) => reason === "equipment" && questions && state.answers.has(key),
+  );
+  if (!config.commands.test || withStack) {
+    const answer = withStack && state.answers.get(withStack.key)?.text;
     return answer ? run({ kind: "context", answer }) : undefined;
   }
   const key = `context:${draft.id}`;

@@ -84,12 +84,10 @@ test("pdlc signs in without a key through a gateway, and the monthly cap counts 
     config(`limits: { monthlyUsd: ${cap} }
 lifecycle: { pauseAfterPlanning: true }
 models: { triage: claude-opus-5-6, prices: { claude-opus-5-6: { input: 100, output: 1, cacheRead: 1 } } }`);
-  const keyless = WORKFLOWS[WORKFLOW]
-    .replace(/( +)contents: write # pushes.*/, "$&\n$1id-token: write")
-    .replace(
-      /( +)anthropic-api-key:.*/,
-      "$1anthropic-base-url: ${{ vars.GATEWAY }}\n$1anthropic-federation-rule-id: fdrl_1\n$1anthropic-organization-id: org_1",
-    );
+  const keyless = WORKFLOWS[WORKFLOW].replace(
+    /( +)anthropic-api-key:.*/,
+    "$1anthropic-base-url: ${{ vars.GATEWAY }}\n$1anthropic-federation-rule-id: fdrl_1\n$1anthropic-organization-id: org_1",
+  );
   const reply = [finish({ path: "tweak", reason: "Small.", spec: SMALL_SPEC })];
   const world = await story({
     secrets: {},
