@@ -116,6 +116,7 @@ function installRunners() {
 
 const FURTHER = {
   pretest: [installPytest],
+  preeval: [installPytest],
   "pretest:runners": [installPytest, installRunners],
   ci: [installPytest, installLinters],
 };
