@@ -3,10 +3,16 @@ import { z } from "zod";
 const usd = z.number().nonnegative();
 
 /** USD for a million tokens. */
-const price = z.strictObject({ input: usd, output: usd, cacheRead: usd });
+const price = z.strictObject({
+  input: usd.describe("Tokens that are sent."),
+  output: usd.describe("Tokens that the model writes."),
+  cacheRead: usd.describe("Tokens that are read from the prompt cache."),
+});
 const modelPrice = price.extend({
-  /** The price of a request whose prompt is longer than `above` tokens. */
-  long: price.extend({ above: z.int().positive() }).optional(),
+  long: price
+    .extend({ above: z.int().positive().describe("The length in tokens past which a prompt is long.") })
+    .optional()
+    .describe("The price of a request with a long prompt."),
 });
 export type Price = z.infer<typeof modelPrice>;
 
@@ -30,22 +36,23 @@ const model = (fallback: string): z.ZodDefault<z.ZodString> => z.string().trim()
 
 export const modelsSchema = z
   .strictObject({
-    triage: model(SONNET),
-    context: model(OPUS),
-    analyst: model(OPUS),
-    architect: model(OPUS),
-    specCritic: model(OPUS),
-    productSkeptic: model(OPUS),
-    actorLow: model(HAIKU),
-    actorStandard: model(SONNET),
-    actorHigh: model(OPUS),
-    critic: model(SONNET),
-    director: model(OPUS),
-    writer: model(SONNET),
+    triage: model(SONNET).describe("Chooses a request's path."),
+    context: model(OPUS).describe("Drafts the product context."),
+    analyst: model(OPUS).describe("Writes the requirements."),
+    architect: model(OPUS).describe("Writes the design and the tasks."),
+    specCritic: model(OPUS).describe("Reviews a spec, as ADVOCATE and SKEPTIC."),
+    productSkeptic: model(OPUS).describe("Asks whether the feature should be built."),
+    actorLow: model(HAIKU).describe("Builds tasks of low complexity."),
+    actorStandard: model(SONNET).describe("Builds tasks of standard complexity."),
+    actorHigh: model(OPUS).describe("Builds tasks of high complexity."),
+    critic: model(SONNET).describe("Reviews code."),
+    director: model(OPUS).describe("Rules on split verdicts and open questions."),
+    writer: model(SONNET).describe("Writes the retrospective and the docs."),
     prices: z
       .record(z.string(), modelPrice)
       .prefault({})
-      .transform((own) => ({ ...LIST_PRICES, ...own })),
+      .transform((own) => ({ ...LIST_PRICES, ...own }))
+      .describe("US dollars for a million tokens, by model. Needed for a model that pdlc has no price for."),
   })
   .superRefine(({ prices, ...roles }, context) => {
     for (const [role, id] of Object.entries(roles)) {
