@@ -4,12 +4,12 @@ import { unique } from "../core/lists.ts";
 import type { Invocation, Runner } from "../sandbox/runner.ts";
 import type { Checkout } from "./checkout.ts";
 
-const DEPENDENCIES = /(^|\/)(node_modules|\.venv|venv|vendor)\/?$/;
+export const DEPENDENCIES = /(^|\/)(node_modules|\.venv|venv|vendor)\/?$/;
 /** Where tools write while they run. */
 const CACHES = /^\.(cache|vite|vitest|vite-temp|tmp)$/;
 
 /** The checkout's untracked folders of dependencies, which stand in where no `setup` command installs any. */
-export async function dependencyFolders({ git }: Checkout): Promise<string[]> {
+export async function dependencyFolders({ git }: Pick<Checkout, "git">): Promise<string[]> {
   const strays = await git.list(["ls-files", "-z", "--others", "--directory"]);
   return strays.filter((stray) => DEPENDENCIES.test(stray)).map((stray) => stray.replace(/\/$/, ""));
 }
