@@ -37,6 +37,16 @@ export function connectModel(signIn: SignIn): Model {
   };
 }
 
+/** Asks whether the sign-in may use a model, which costs nothing. Throws with the fix if not. */
+export async function checkModel(signIn: SignIn, modelId: string): Promise<void> {
+  const client = await openClient(signIn);
+  try {
+    await client.models.retrieve(modelId, {}, { timeout: 30_000 });
+  } catch (error) {
+    throw await explainFault(error, modelId);
+  }
+}
+
 function send(client: Anthropic, request: ModelRequest, listener: Listener): Promise<Message> {
   return client.messages
     .stream(request, { signal: listener.signal })

@@ -3,6 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { PdlcError } from "../core/errors.ts";
 import { printable } from "../core/terminal.ts";
 import { addRunCommands } from "./run-usage.ts";
+import { addSetupCommands } from "./setup-usage.ts";
 
 const BAD_USAGE = 2;
 
@@ -16,12 +17,15 @@ const program = new Command("pdlc")
     "after",
     `
 Examples:
+  pdlc init                       set pdlc up in this repository
   pdlc run "Add a dark theme"     build it on a branch of its own
   pdlc plan .kiro/specs/login     show the batches that would build a spec
   pdlc gate --base main           judge the commit at HEAD against main
 
 Exit codes: 0 yes, 1 no, 2 bad usage or input.`,
   );
+
+addSetupCommands(program);
 
 // Each command is imported when it runs, so that none pays for loading another.
 program

@@ -38,7 +38,7 @@ export async function prompt(
 }
 
 /** An Enter that was pressed while pdlc worked must not approve what had not been asked yet. */
-async function dropTypeahead(): Promise<void> {
+export async function dropTypeahead(): Promise<void> {
   process.stdin.setRawMode(true).resume();
   await sleep(TYPEAHEAD_MS);
   process.stdin.pause().setRawMode(false);

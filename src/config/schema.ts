@@ -26,7 +26,7 @@ export const configSchema = z.strictObject({
       test: command.describe("Runs all the tests, and writes the reports."),
       testFiles: command.describe("Runs only the test files in {files}, and writes the same reports."),
       e2e: command.describe("Runs the end-to-end tests."),
-      accept: command.describe("Tries the merged work, for `/pdlc accept`."),
+      accept: command.describe("Tries the merged work for `/pdlc accept`, on what $PDLC_TARGET names."),
     })
     .prefault({})
     .describe("Shell commands, run from the repository's top folder in the sandbox."),
@@ -95,7 +95,7 @@ export const configSchema = z.strictObject({
         .positive()
         .default(20)
         .describe("The number of tasks past which pdlc proposes to split an issue."),
-      jobs: z.int().min(1).max(16).default(1),
+      jobs: z.int().min(1).max(16).default(1).describe("How many Actions jobs a wide plan may spread over."),
       fixCycles: count.default(2).describe("How many times the findings on one batch are fixed."),
       qaCycles: count.default(5).describe("How many times a red build, lint or test run is fixed."),
       panelRounds: z.int().positive().default(3).describe("How many times the final panel reviews."),

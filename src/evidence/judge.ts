@@ -70,7 +70,7 @@ export async function judge(request: JudgeRequest): Promise<GateReport> {
 }
 
 /** A runner whose every command, set-up too, ends when the signal aborts. */
-function endingWith(runner: Runner, signal: AbortSignal | undefined): Runner {
+export function endingWith(runner: Runner, signal: AbortSignal | undefined): Runner {
   return {
     confined: runner.confined,
     rootOf: (place) => runner.rootOf(place),
