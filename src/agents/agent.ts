@@ -15,6 +15,8 @@ export interface Agent<T> {
   system: string;
   /** The context, from stable to changing. Agents that differ only in their brief share it in the prompt cache. */
   pack: Part[];
+  /** More context, after the end of what is shared in the cache. */
+  own?: Part[];
   /** The role's text, which comes last. */
   brief: string;
   tools: Tool[];

@@ -16,7 +16,7 @@ import type { ToolResult } from "./tools/tool.ts";
 
 type Block = TextBlockParam | ImageBlockParam | ToolResultBlockParam;
 type Entry = { role: "user"; content: Block[] } | { role: "assistant"; content: ContentBlockParam[] };
-type Opening = Pick<Agent<unknown>, "modelId" | "effort" | "system" | "pack" | "brief" | "tools" | "result">;
+type Opening = Pick<Agent<unknown>, "modelId" | "effort" | "system" | "pack" | "own" | "brief" | "tools" | "result">;
 
 export type Answered = ToolResult & { id: string };
 
@@ -52,7 +52,7 @@ export class Conversation {
     this.#mostUncounted = Buffer.byteLength(JSON.stringify(this.#head)) + MOST_HIDDEN_TOKENS;
     const pack = this.#blocks(agent.pack);
     this.#packEnd = pack.at(-1);
-    this.#addUser([...pack, ...this.#blocks([handover, agent.brief])]);
+    this.#addUser([...pack, ...this.#blocks([...(agent.own ?? []), handover, agent.brief])]);
     const opening = this.#mostUncounted / USUAL_BYTES_A_TOKEN;
     this.#fullAt = Math.min(NEAR_LARGEST_WINDOW, Math.max(FULL_TOKENS, opening + WORKING_TOKENS));
   }

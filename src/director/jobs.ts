@@ -9,44 +9,55 @@ const MERGE_ATTEMPTS = 3;
 
 /** Takes a job from its first build to the pull request. Returns nothing once it is there. */
 export function advanceJob(state: RunState, job: Job): Move | undefined {
-  const builds = done(state, "build").filter(({ step }) => step.job.key === job.key);
-  // The next Actor starts afresh, so each answer comes with what it answers.
-  const answers = [
-    state.answers.get(job.key)?.text,
-    ...builds.map(({ id, outcome: { blocked } }) => {
-      const answer = state.answers.get(`blocked:${id}`)?.text;
-      return answer && blocked ? `(To an earlier Actor, which stopped with: ${blocked})\n${answer}` : answer;
-    }),
-  ].filter((answer) => answer !== undefined);
+  const builds = buildsOf(state, job.key);
   const last = builds.at(-1);
-  if (!last) return run({ kind: "build", job, answers });
-
-  const key = `blocked:${last.id}`;
-  if (!last.outcome.work) {
-    // A revised spec is an answer too.
-    const blocked = isAfter(planning(state), last)
-      ? undefined
-      : ask(state, { key, reason: "blocked", cause: last.outcome.blocked ?? "", findings: job.findings });
-    return blocked ?? run({ kind: "build", job, answers, redo: last.step.redo });
-  }
+  if (!last?.outcome.work) return advanceBuild(state, job);
   const integration = done(state, "integrate").find(({ step }) => step.build === last.id);
   if (!integration) return HOLD;
   if (integration.outcome.landed) return undefined;
   const stuck =
     builds.filter(({ outcome }) => outcome.work).length >= MERGE_ATTEMPTS &&
     ask(state, {
-      key,
+      key: `blocked:${last.id}`,
       reason: "blocked",
       cause: `Its work did not merge in ${MERGE_ATTEMPTS} attempts.`,
       output: integration.outcome.problem,
     });
-  return stuck || run({ kind: "build", job, answers, redo: last.id });
+  return stuck || run({ kind: "build", job, answers: answersFor(state, job), redo: last.id });
+}
+
+/** Has a job built, with a person's help if its Actor is blocked. Returns nothing once there is work. */
+export function advanceBuild(state: RunState, job: Job): Move | undefined {
+  const last = buildsOf(state, job.key).at(-1);
+  if (last?.outcome.work) return undefined;
+  const again = run({ kind: "build", job, answers: answersFor(state, job), ...(last && { redo: last.step.redo }) });
+  // A revised spec is an answer too, and so is another team.
+  if (!last || isAfter(planning(state), last) || (state.chosenTeam?.seq ?? -1) > last.ended.seq) return again;
+  const cause = last.outcome.blocked ?? "";
+  return ask(state, { key: `blocked:${last.id}`, reason: "blocked", cause, findings: job.findings }) ?? again;
+}
+
+export function buildsOf(state: RunState, key: string): Done<"build">[] {
+  return done(state, "build").filter(({ step }) => step.job.key === key);
+}
+
+/** The next Actor starts afresh, so each answer comes with what it answers. Teammates hear each other's. */
+export function answersFor(state: RunState, job: Job): string[] {
+  const isOwn = (other: Job): boolean =>
+    other.key === job.key || (job.kind === "batch" && other.kind === "batch" && other.subject === job.subject);
+  return [
+    state.answers.get(job.key)?.text,
+    ...done(state, "build").map(({ id, step, outcome: { blocked } }) => {
+      const answer = isOwn(step.job) ? state.answers.get(`blocked:${id}`)?.text : undefined;
+      return answer && blocked ? `(To an earlier Actor, which stopped with: ${blocked})\n${answer}` : answer;
+    }),
+  ].filter((answer) => answer !== undefined);
 }
 
 /** Builds that are finished and not yet integrated, oldest first. */
 export function awaitingIntegration(state: RunState): Done<"build">[] {
   const tried = new Set(done(state, "integrate").map(({ step }) => step.build));
-  return done(state, "build").filter(({ id, outcome }) => outcome.work && !tried.has(id));
+  return done(state, "build").filter(({ id, step, outcome }) => outcome.work && !step.job.part && !tried.has(id));
 }
 
 /** Integration goes one build at a time. */

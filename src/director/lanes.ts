@@ -1,5 +1,5 @@
 import type { RunEvent } from "../run/events.ts";
-import { planOf, running } from "../run/history.ts";
+import { batchesOf, planOf, running } from "../run/history.ts";
 import type { RunState, Stamp } from "../run/state.ts";
 import { decide } from "./decide.ts";
 import type { Policy } from "./move.ts";
@@ -51,8 +51,10 @@ export function lanesToCall(
 function isBatchWork(state: RunState, event: RunEvent): boolean {
   if (event.type !== "step.started") return false;
   const { step } = event;
-  const subject = step.kind === "build" ? step.job.subject : "subject" in step ? step.subject : undefined;
-  return step.kind === "integrate" || (planOf(state)?.batches.some(({ id }) => id === subject) ?? false);
+  const subject = step.kind === "build" ? step.job.subject : "subject" in step ? step.subject : "";
+  return (
+    step.kind === "integrate" || (planOf(state)?.batches.some(({ id }) => batchesOf(subject).includes(id)) ?? false)
+  );
 }
 
 function withWidth(policy: Policy, width: number): Policy {

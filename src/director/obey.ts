@@ -6,6 +6,7 @@ import { latest, openFindings } from "../run/history.ts";
 import { partsOf } from "../run/stack.ts";
 import type { RunState, Stamp } from "../run/state.ts";
 import { pathSchema } from "../run/steps.ts";
+import { SHAPE_NAMES, shapeNamedIn } from "../run/team.ts";
 import { canSplit } from "./splitting.ts";
 
 /** A command's effect. A reply is pdlc's own Markdown and never holds the command's text. */
@@ -127,6 +128,17 @@ const start: Handler = (state, command) => {
   return { events: [...resumed, { type: "path.chosen", path, by: command.by }] };
 };
 
+const revise: Handler = (_state, command) => {
+  if (!command.argument) return { reply: "Say what should change: `/pdlc revise <text>`." };
+  const named = shapeNamedIn(command.argument);
+  if (!named) return requested("revise", command);
+  const { events = [] } = named.isAll ? {} : requested("revise", command);
+  return {
+    events: [{ type: "team.chosen", shape: named.shape, by: command.by }, ...events],
+    reply: `The team is now ${SHAPE_NAMES[named.shape]}, for every batch that is not built yet.${named.isAll ? " The spec stays as it is." : ""}`,
+  };
+};
+
 const HANDLERS: Record<CommandName, Handler> = {
   start,
   approve,
@@ -144,8 +156,7 @@ const HANDLERS: Record<CommandName, Handler> = {
       reply: "pdlc had asked no question. `/pdlc revise <text>` changes the spec, and `/pdlc fix <text>` the code.",
     };
   },
-  revise: (_state, command) =>
-    command.argument ? requested("revise", command) : { reply: "Say what should change: `/pdlc revise <text>`." },
+  revise,
   fix(state, command) {
     const { waiting } = state;
     if (waiting && waiting.reason !== "fault" && TAKES_RETRY.includes(waiting.reason))

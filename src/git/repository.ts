@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { PdlcError } from "../core/errors.ts";
+import { sum } from "../core/lists.ts";
 import { Git, GitError } from "./git.ts";
 import { type FoundLine, searchLines } from "./search.ts";
 
@@ -121,6 +122,12 @@ export class Repository {
     return fields.flatMap((letter, index) =>
       index % 2 === 0 ? [{ path: fields[index + 1] ?? "", status: STATUSES[letter] ?? "modified" }] : [],
     );
+  }
+
+  /** Lines added and removed. */
+  async changedLines(from: string, to: string): Promise<number> {
+    const totals = await this.git.text(["diff-tree", "-r", "--shortstat", "--no-ext-diff", "--no-textconv", from, to]);
+    return sum((totals.match(/\d+(?= insertion| deletion)/g) ?? []).map(Number));
   }
 
   /** A unified diff, with renames found. */

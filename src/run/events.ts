@@ -2,7 +2,7 @@ import { z } from "zod";
 import { gateReportSchema } from "../gate/report.ts";
 import { prerequisiteSchema } from "./family.ts";
 import { outcomeSchema } from "./outcomes.ts";
-import { pathSchema, stepSchema } from "./steps.ts";
+import { pathSchema, shapeSchema, stepSchema } from "./steps.ts";
 
 export const LOG_VERSION = 1;
 
@@ -116,6 +116,7 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("wait.answered", { key: z.string(), by, text: z.string().optional() }),
   event("request.made", { request }),
   event("path.chosen", { path: pathSchema, by }),
+  event("team.chosen", { shape: shapeSchema, by }),
   event("budget.set", { usd: z.number(), by }),
   event("finding.dismissed", { id: z.string(), by, reason: z.string() }),
   event("step.started", {

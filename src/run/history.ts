@@ -89,6 +89,11 @@ export function approvedEquipment(state: RunState): Equipment[] {
   return done(state, "design").flatMap(({ id, outcome }) => (approved.has(id) && outcome.equipment) || []);
 }
 
+/** Small batches can share a review, whose subject then names them all. */
+export function batchesOf(subject: string): string[] {
+  return subject.split("+");
+}
+
 export function reviewsOf(state: RunState, subject: string): Done<"review">[] {
   return done(state, "review").filter(({ step }) => step.subject === subject);
 }

@@ -15,6 +15,8 @@ const batch = z.object({
   files: texts,
   complexity: z.enum(["low", "standard", "high"]),
   strategy: z.string(),
+  /** Its tasks in groups that do not depend on each other, if there are several. */
+  concerns: z.array(texts).optional(),
 });
 export type PlannedBatch = z.infer<typeof batch>;
 
@@ -56,11 +58,19 @@ const retirement = z.object({
   reason: z.string(),
 });
 
+const ruling = z.object({ question: z.string(), ruling: z.string() });
+export type Ruling = z.infer<typeof ruling>;
+
 /** An Actor's work, as code has checked it. */
 const work = z.object({
   base: z.string(),
   commit: z.string(),
   summary: z.string(),
+  /** For the next Actors of a pipeline. */
+  notes: z.string().optional(),
+  rulings: z.array(ruling).optional(),
+  /** Added and removed. */
+  lines: z.int().optional(),
   files: texts,
   tasks: texts,
   flows: z.array(flow),
@@ -138,6 +148,7 @@ export const outcomeSchema = z.discriminatedUnion("kind", [
     rulings: z.array(z.object({ question: z.string(), ruling: z.string(), forPerson: z.boolean() })),
     tradeOffs: z.array(z.object({ decision: z.string(), alternatives: z.string(), reason: z.string() })),
     equipment: equipment.optional(),
+    traits: z.partialRecord(z.enum(["testsMatterMost", "mayHaveGaps", "separateConcerns"]), z.boolean()).optional(),
   }),
   z.object({
     kind: z.literal("product"),

@@ -48,6 +48,7 @@ export interface RunState {
   digest?: string;
   personPushedSeq?: number;
   chosenPath?: { path: Path; by: string } & Stamp;
+  chosenTeam?: Logged<"team.chosen">;
   budgetUsd?: number;
   held?: Logged<"run.held">;
   waiting?: Wait & Stamp;
@@ -130,6 +131,9 @@ function apply(state: RunState, steps: Map<string, StepRecord>, event: RunEvent 
       break;
     case "path.chosen":
       state.chosenPath = event;
+      break;
+    case "team.chosen":
+      state.chosenTeam = event;
       break;
     case "budget.set":
       state.budgetUsd = event.usd;

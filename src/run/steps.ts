@@ -7,6 +7,9 @@ export type Path = z.infer<typeof pathSchema>;
 export const criticSchema = z.enum(["advocate", "skeptic", "architecture", "security", "quality", "docs"]);
 export type CriticRole = z.infer<typeof criticSchema>;
 
+export const shapeSchema = z.enum(["S1", "S2", "S3", "S4", "S5", "single"]);
+export type Shape = z.infer<typeof shapeSchema>;
+
 /** Something that a writer must take into account. Its key shows that a step has done so. */
 const note = z.object({ key: z.string(), text: z.string() });
 export type Note = z.infer<typeof note>;
@@ -22,6 +25,12 @@ const job = z.object({
   findings: z.array(z.string()).optional(),
   /** What went wrong or what was asked, where the job is no batch and no list of findings. */
   text: z.string().optional(),
+  shape: shapeSchema.optional(),
+  /** A teammate's share of a batch, which is never integrated by itself. A concern has only some of the `tasks`. */
+  part: z.enum(["product", "tester", "builder", "concern"]).optional(),
+  tasks: z.array(z.string()).optional(),
+  /** The builds of the parts that this one makes a whole of. */
+  joins: z.array(z.string()).optional(),
 });
 export type Job = z.infer<typeof job>;
 
@@ -46,7 +55,7 @@ export const stepSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("integrate"), build: z.string() }),
   z.object({
     kind: z.literal("review"),
-    /** `spec`, a batch's id, `final`, `panel`, or `pull` for a person's pull request. */
+    /** `spec`, batches' ids joined by `+`, `final`, `panel`, or `pull` for a person's pull request. */
     subject: z.string(),
     roles: z.array(criticSchema),
     /** The changes to read; with none, the whole pull request. */

@@ -29,6 +29,16 @@ export function planBatches(tasks: readonly Task[]): Batch[] {
   }));
 }
 
+/** A batch's tasks in groups that do not depend on each other; nothing if they are all one. */
+export function concernsOf(tasks: readonly Task[]): string[][] | undefined {
+  let groups: string[][] = [];
+  for (const { id, after } of tasks) {
+    const needed = groups.filter((group) => group.some((one) => after.includes(one)));
+    groups = [...groups.filter((group) => !needed.includes(group)), [...needed.flat(), id]];
+  }
+  return groups.length > 1 ? groups : undefined;
+}
+
 const byRank = (a: Group, b: Group): number => a.rank - b.rank;
 
 /** Each task joins the last owner of one of its files, if that has room and need not wait for one of its own dependants. */

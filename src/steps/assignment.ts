@@ -1,19 +1,25 @@
-import { COVERAGE_BY_TIER, JOB_BRIEFS } from "../agents/roles/actor.ts";
+import { COVERAGE_BY_TIER, JOB_BRIEFS, TEAM_BRIEFS } from "../agents/roles/actor.ts";
 import { tagged } from "../agents/roles/role.ts";
 import type { ModelRole } from "../config/models.ts";
 import { unique } from "../core/lists.ts";
 import { classifier } from "../gate/paths.ts";
 import { ACTOR_ROLES } from "../run/estimate.ts";
-import { contextOf, landings, pathOf, planOf } from "../run/history.ts";
+import { batchesOf, contextOf, landings, pathOf, planOf } from "../run/history.ts";
 import type { PlannedBatch } from "../run/outcomes.ts";
 import type { Finding, RunState } from "../run/state.ts";
 import type { Job } from "../run/steps.ts";
+import { rulingsOf } from "../run/team.ts";
 import type { Spec, Task } from "../spec/types.ts";
 import type { StepContext } from "./context.ts";
 import { fileTexts, instructions, layout, specDocuments } from "./pack.ts";
 
 export function batchOf(state: RunState, job: Job): PlannedBatch | undefined {
   return planOf(state)?.batches.find(({ id }) => id === job.subject);
+}
+
+/** The tasks that a job must finish. */
+export function tasksOf(state: RunState, job: Job): string[] {
+  return job.kind === "batch" ? (job.tasks ?? batchOf(state, job)?.tasks ?? []) : [];
 }
 
 export function findingsOf(state: RunState, job: Job): Finding[] {
@@ -23,17 +29,18 @@ export function findingsOf(state: RunState, job: Job): Finding[] {
 /** A fix is never left to the weakest model, which has already got it wrong once. */
 export function actorModel(state: RunState, job: Job): ModelRole {
   if (job.kind === "docs" || job.kind === "demo") return "writer";
-  const complexity = batchOf(state, job)?.complexity ?? "standard";
-  return ACTOR_ROLES[job.kind !== "batch" && complexity === "low" ? "standard" : complexity];
+  const batches = planOf(state)?.batches.filter(({ id }) => batchesOf(job.subject).includes(id)) ?? [];
+  if (job.kind === "batch" && !job.joins) return ACTOR_ROLES[batches[0]?.complexity ?? "standard"];
+  return ACTOR_ROLES[batches.some(({ complexity }) => complexity === "high") ? "high" : "standard"];
 }
 
-/** What an Actor is shown. What all the Actors of a run share comes first, and holdouts never come. */
+/** What an Actor is shown. The `pack` is the same for all the Actors of a run, and holdouts never come. */
 export async function actorPack(
   context: StepContext,
   job: Job,
   commit: string,
   files: readonly string[],
-): Promise<string[]> {
+): Promise<{ pack: string[]; own: string[] }> {
   const { state, config, repository } = context;
   const isBatch = job.kind === "batch";
   const paths = classifier(config);
@@ -44,7 +51,7 @@ export async function actorPack(
   const hasTest = wanted.some((file) => existing.has(file) && paths.roleOf(file) === "test");
   // With no test of its own to look at, an Actor would spend a turn on finding the project's style.
   const example = hasTest ? [] : all.filter((file) => paths.roleOf(file) === "test").slice(0, 1);
-  const parts = await Promise.all([
+  const [rules, documents, ...own] = await Promise.all([
     instructions(context),
     specDocuments(context, { only: /(requirements|spec|design|plan)\.md$/ }),
     layout(context),
@@ -52,13 +59,19 @@ export async function actorPack(
     pathOf(state) === "fix" ? tagged("issue", `${state.origin.title}\n\n${state.origin.body}`) : [],
     fileTexts(context, commit, [...wanted, ...example]),
   ]);
-  return parts.flat();
+  return { pack: [...rules, ...documents], own: own.flat() };
 }
 
-export function actorBrief({ state, config }: StepContext, job: Job, spec: Spec, answers: readonly string[]): string {
+export function actorBrief(
+  { state, config }: StepContext,
+  job: Job,
+  spec: Spec,
+  answers: readonly string[],
+  opening?: readonly string[],
+): string {
   const { testFiles, test, e2e } = config.commands;
   return [
-    ...jobText(state, job, spec),
+    ...(opening ? [...opening, ...taskTexts(state, job, spec)] : jobText(state, job, spec)),
     `Tests run with: ${testFiles ?? test}${e2e ? `\nEnd-to-end tests run with: ${e2e}` : ""}`,
     ...answers.map((answer) => `A maintainer says:\n${answer}`),
   ].join("\n\n");
@@ -76,19 +89,14 @@ export function mergeBrief(state: RunState, problem: string, intent: string): st
 
 function jobText(state: RunState, job: Job, spec: Spec): string[] {
   switch (job.kind) {
-    case "batch": {
-      const batch = batchOf(state, job);
-      const tasks = spec.tasks.filter(({ id }) => batch?.tasks.includes(id));
-      const notes = landings(state).flatMap(({ job: { key }, work }) =>
-        batch?.after.includes(key) ? `- ${work.summary}` : [],
-      );
+    case "batch":
       return [
-        JOB_BRIEFS.batch.trim(),
+        (job.part === "tester" || job.part === "builder" ? TEAM_BRIEFS[job.part] : JOB_BRIEFS.batch).trim(),
+        ...(job.part === "concern" ? [TEAM_BRIEFS.concern.trim()] : []),
         ...(pathOf(state) === "fix" ? [JOB_BRIEFS.bug.trim()] : []),
-        ...tasks.map((task) => describeTask(task, spec)),
-        ...(notes.length > 0 ? [`Notes from the batches that this one builds on:\n${notes.join("\n")}`] : []),
+        ...taskTexts(state, job, spec),
+        ...notesFor(state, job),
       ];
-    }
     case "findings":
       return [JOB_BRIEFS.findings.trim(), ...findingsOf(state, job).map(describeFinding)];
     case "docs":
@@ -104,6 +112,35 @@ function jobText(state: RunState, job: Job, spec: Spec): string[] {
     default:
       return [JOB_BRIEFS[job.kind].trim(), tagged(job.kind === "feedback" ? "request" : "report", job.text ?? "")];
   }
+}
+
+/** A batch's tasks, with all that has been settled about them. */
+export function taskTexts(state: RunState, job: Job, spec: Spec): string[] {
+  const due = tasksOf(state, job);
+  const tasks = spec.tasks.filter(({ id }) => due.includes(id)).map((task) => describeTask(task, spec));
+  return [...tasks, ...rulingsText(state)];
+}
+
+export function rulingsText(state: RunState): string[] {
+  const rulings = rulingsOf(state).map(({ question, ruling }) => `- ${question} ${ruling}`);
+  return rulings.length > 0
+    ? [`The Product teammate has settled these gaps:\n${tagged("rulings", rulings.join("\n"))}`]
+    : [];
+}
+
+/** In a pipeline, the notes of all the Actors before this one; otherwise a line on each prerequisite. */
+function notesFor(state: RunState, job: Job): string[] {
+  const isChain = job.shape === "S4";
+  const notes = landings(state).flatMap(({ job: { key, kind }, work }) => {
+    const isBefore = isChain ? kind === "batch" : batchOf(state, job)?.after.includes(key);
+    return isBefore ? `- ${work.summary} ${(isChain && work.notes) || ""}`.trim() : [];
+  });
+  return [
+    ...(notes.length > 0
+      ? [`Notes from the batches that this one builds on:\n${tagged("notes", notes.join("\n"))}`]
+      : []),
+    ...(isChain && planOf(state)?.batches.at(-1)?.id !== job.subject ? [TEAM_BRIEFS.pipeline.trim()] : []),
+  ];
 }
 
 function describeTask({ id, title, details, files, criteria }: Task, spec: Spec): string {

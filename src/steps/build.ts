@@ -1,7 +1,6 @@
-import { type ActorResult, actor, devRel, type WriterResult } from "../agents/roles/actor.ts";
+import { actor, devRel, type WriterResult } from "../agents/roles/actor.ts";
 import { unique } from "../core/lists.ts";
 import { clip, clipMiddle } from "../core/text.ts";
-import { proveBatch } from "../evidence/batch.ts";
 import { runRelatedTests } from "../evidence/related.ts";
 import { classifier } from "../gate/paths.ts";
 import { done } from "../run/history.ts";
@@ -10,18 +9,14 @@ import type { Work } from "../run/outcomes.ts";
 import { stackOf } from "../run/stack.ts";
 import type { StepOf } from "../run/steps.ts";
 import { defuse } from "../view/markdown.ts";
-import { actorBrief, actorModel, actorPack, batchOf, findingsOf, mergeBrief } from "./assignment.ts";
+import { actorBrief, actorModel, actorPack, batchOf, mergeBrief } from "./assignment.ts";
 import { Bench, PROTECTED_PATHS } from "./bench.ts";
 import { citationFault } from "./citations.ts";
-import { addedDependencies, claimFaults, flowsOf, retiresOf } from "./claims.ts";
+import { addedDependencies, flowsOf, markerFaults } from "./claims.ts";
 import type { StepContext, StepRunner } from "./context.ts";
+import { CHECKS, implement, type Made, NO_CLAIMS } from "./implement.ts";
 import { loadSpec } from "./planning.ts";
-
-/** Checked work that is not committed yet, or the reason why there is none. */
-type Made = (Omit<Work, "base" | "commit"> & { tree: string; parents?: string[] }) | { blocked: string };
-
-const CHECKS = 5;
-const NO_CLAIMS = { tasks: [], flows: [], retires: [] };
+import { buildHalf, joinParts, settleGaps } from "./teamwork.ts";
 
 /** An Actor's job, on a branch of its own. Nothing that it says counts before code has checked it. */
 export const build: StepRunner<"build"> = async (step, context) => {
@@ -30,14 +25,16 @@ export const build: StepRunner<"build"> = async (step, context) => {
   if ("blocked" in made) return { outcome: { kind: "build", blocked: made.blocked } };
 
   const { tree, parents = [head], ...claims } = made;
-  const title = step.job.kind === "batch" ? batchOf(state, step.job)?.title : undefined;
+  const title = step.job.kind === "batch" && !step.job.part ? batchOf(state, step.job)?.title : undefined;
   const subject = clip((title ?? claims.summary).replace(/\s+/g, " "), 72);
-  const isUnchanged = parents.length === 1 && tree === (await repository.treeOf(head));
-  const commit = isUnchanged
-    ? head
-    : await repository.commit(tree, parents, defuse(`${subject}\n\n${claims.summary}\n`));
+  const [before, lines, fresh] = await Promise.all([
+    repository.treeOf(head),
+    repository.changedLines(head, tree),
+    repository.commit(tree, parents, defuse(`${subject}\n\n${claims.summary}\n`)),
+  ]);
+  const commit = parents.length === 1 && tree === before ? head : fresh;
   return {
-    outcome: { kind: "build", work: { ...claims, base: head, commit } },
+    outcome: { kind: "build", work: { ...claims, base: head, commit, lines } },
     refs: [{ ref: `refs/heads/${workBranchOf(state, id)}`, commit }],
   };
 };
@@ -56,79 +53,11 @@ async function make(step: StepOf<"build">, context: StepContext): Promise<Made> 
       summary: `Merge ${stackOf(state)?.branch ?? state.base} into the branch.`,
       files: [],
     });
+  const { part, joins } = step.job;
+  if (joins) return joinParts(step, context);
+  if (part === "product") return settleGaps(step, context);
+  if (part === "tester" || part === "builder") return buildHalf(step, context);
   return step.job.kind === "docs" || step.job.kind === "demo" ? document(step, context) : implement(step, context);
-}
-
-async function implement({ job, answers }: StepOf<"build">, context: StepContext): Promise<Made> {
-  const { state, config, repository, base, head, workshop, signal } = context;
-  const proofs = Object.fromEntries(
-    findingsOf(state, job).flatMap(({ test }) => (test ? [[test.file, test.content]] : [])),
-  );
-  const proofFiles = Object.keys(proofs);
-  const start = proofFiles.length > 0 ? await repository.commitEdits(head, proofs, "Add the critics' tests") : head;
-  const [spec, pack] = await Promise.all([loadSpec(context), actorPack(context, job, start, proofFiles)]);
-  const due = job.kind === "batch" ? (batchOf(state, job)?.tasks ?? []) : [];
-
-  return workshop.ready(context, start, async (workspace) => {
-    const bench = await Bench.open(workspace, context, head);
-    let checked = { tree: "", files: [] as string[] };
-    const check = async (result: ActorResult): Promise<string | undefined> => {
-      if (result.blocked) return undefined;
-      checked = await bench.result();
-      const { tree, files } = checked;
-      const [added, kept] = await Promise.all([
-        addedDependencies(repository, head, tree, files),
-        repository.readFiles(tree, proofFiles),
-      ]);
-      const faults = [
-        ...claimFaults(result, job, due, spec, files),
-        ...added.map((name) => `You added the dependency ${name}. Do without it, or finish with \`blocked\`.`),
-        ...proofFiles
-          .filter((file) => essence(kept.get(file)) !== essence(proofs[file]))
-          .map((file) => `${file} is a critic's test: restore it, and make it pass.`),
-      ];
-      if (faults.length > 0) return faults.join("\n");
-      if (files.length === 0 && result.flows.length === 0) return undefined;
-      const fork = job.kind === "batch" ? undefined : await repository.mergeBase(base, head);
-      const proof = await proveBatch({
-        workspace,
-        config,
-        base: head,
-        tree,
-        flows: flowsOf(result),
-        retires: result.retires ?? [],
-        trunk: fork,
-        signal,
-      });
-      return proof.proven ? undefined : proof.report;
-    };
-    const result = await context.play(actor, actorModel(state, job), {
-      pack,
-      brief: actorBrief(context, job, spec, answers),
-      tools: bench.tools(),
-      afterEdits: (files) => bench.afterEdits(files),
-      check,
-      maxChecks: CHECKS,
-    });
-    if (result.blocked) return { blocked: result.blocked };
-    const reopened =
-      job.kind === "gate" ? spec.tasks.flatMap(({ id, done }) => (!done && result.tasks.includes(id) ? id : [])) : [];
-    const { summary, workflowPatch } = result;
-    return {
-      tree: checked.tree,
-      files: checked.files,
-      summary,
-      tasks: [...due, ...reopened],
-      flows: flowsOf(result),
-      retires: await retiresOf(result, context),
-      workflowPatch,
-    };
-  });
-}
-
-/** A test's text, less all that a formatter may change. */
-function essence(text: string | undefined): string | undefined {
-  return text?.replace(/[\s"'`,;()]/g, "");
 }
 
 /** Merges `theirs` into the branch. An Actor is needed only for a conflict, or for tests that the merge breaks. */
@@ -157,7 +86,7 @@ async function reconcile(
     const bench = await Bench.open(workspace, context, start);
     let checked = { tree: "", files: [] as string[] };
     const result = await context.play(actor, "actorStandard", {
-      pack,
+      ...pack,
       brief: [mergeBrief(state, problem ?? `Conflicts in ${conflicts.join(", ")}.`, claims.summary), ...answers].join(
         "\n\n",
       ),
@@ -167,10 +96,8 @@ async function reconcile(
       async check({ blocked }) {
         if (blocked) return undefined;
         checked = await bench.result();
-        const marked = [...(await repository.readFiles(checked.tree, conflicts))].flatMap(([file, text]) =>
-          /^(<{7}|>{7}) /m.test(text) ? file : [],
-        );
-        if (marked.length > 0) return `Conflict markers are left in ${marked.join(", ")}.`;
+        const [marked] = await markerFaults(repository, checked.tree, conflicts);
+        if (marked) return marked;
         const added = await addedDependencies(
           repository,
           start,
@@ -237,7 +164,7 @@ async function document({ job, answers }: StepOf<"build">, context: StepContext)
       return exitCode === 0 ? undefined : `The demo failed:\n${demo.output}`;
     };
     const result = await context.play(devRel, actorModel(state, job), {
-      pack,
+      ...pack,
       brief: actorBrief(context, job, spec, answers),
       tools: bench.tools(),
       check,

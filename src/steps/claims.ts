@@ -31,13 +31,17 @@ export function claimFaults(
   const open = due.filter((id) => !result.tasks.includes(id));
   const citesCriteria = spec.tasks.some(({ id, criteria: cited }) => due.includes(id) && cited.length > 0);
   const mayChangeNothing =
-    job.kind === "feedback" || (job.kind !== "batch" && result.flows.length + (result.retires?.length ?? 0) > 0);
+    job.kind === "feedback" ||
+    ((job.kind !== "batch" || job.part === "tester") && result.flows.length + (result.retires?.length ?? 0) > 0);
   return [
     open.length > 0 && `Task ${open.join(", ")} is still open. Finish it, or finish with \`blocked\`.`,
     files.length === 0 &&
       !mayChangeNothing &&
       "No file has changed, so nothing is done. Do the work, or finish with `blocked`.",
-    citesCriteria && result.flows.length === 0 && "Give a flow for each criterion that your tasks cite.",
+    citesCriteria &&
+      job.part !== "builder" &&
+      result.flows.length === 0 &&
+      "Give a flow for each criterion that your tasks cite.",
     unique(result.flows.map(({ id }) => id)).length < result.flows.length && "Two flows have the same id.",
     result.retires?.some(({ test, reason }) => !test.trim() || !reason.trim()) === true &&
       "Each entry of `retires` needs a test and a reason.",
@@ -65,6 +69,12 @@ export async function retiresOf(
   const has = (locator: Locator, test: string): boolean =>
     locator.filesNaming(test.split("::").at(-1) ?? "").length > 0;
   return retires.filter(({ test }) => has(base, test) || !has(own, test));
+}
+
+export async function markerFaults(repository: Repository, tree: string, files: readonly string[]): Promise<string[]> {
+  const texts = await repository.readFiles(tree, files);
+  const marked = [...texts].flatMap(([file, text]) => (/^(<{7}|>{7}) /m.test(text) ? file : []));
+  return marked.length > 0 ? [`Conflict markers are left in ${marked.join(", ")}.`] : [];
 }
 
 const NPM_SECTIONS = [

@@ -59,7 +59,7 @@ export const writeDesign: StepRunner<"design"> = async ({ notes }, context) => {
   const tasks = tasksOf(result);
   const design = renderDesign(state.origin.title, result, tasks);
   const edits = { [`${specFolderOf(state)}/design.md`]: design, ...(await taskEdits(context, criteria, tasks)) };
-  const { rulings, tradeOffs } = result;
+  const { rulings, tradeOffs, traits } = result;
   return {
     outcome: {
       kind: "design",
@@ -68,6 +68,7 @@ export const writeDesign: StepRunner<"design"> = async ({ notes }, context) => {
       tasks: renderTasks(tasks),
       rulings,
       tradeOffs,
+      traits,
       equipment: equipmentOf(result, context),
     },
     land: await repository.commitEdits(

@@ -25,7 +25,7 @@ export const integrate: StepRunner<"integrate"> = async ({ build }, context) => 
       ? await context.repository.commitEdits(merged.commit, edits, "Tick the tasks and register the flows")
       : merged.commit;
   const attempts = done(state, "build").filter(
-    ({ step, outcome }) => step.job.key === built.step.job.key && outcome.work,
+    ({ step, outcome }) => step.job.key.split("/")[0] === built.step.job.key && outcome.work,
   );
   return {
     outcome: { kind: "integrate", landed: { from: head, to } },

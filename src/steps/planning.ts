@@ -5,7 +5,7 @@ import { specFolderOf, specNameOf } from "../run/names.ts";
 import type { Plan } from "../run/outcomes.ts";
 import type { RunState } from "../run/state.ts";
 import { flowsPath, parseFlows, renderFlows } from "../spec/flows.ts";
-import { planBatches } from "../spec/plan.ts";
+import { concernsOf, planBatches } from "../spec/plan.ts";
 import { survivingFlows, survivingTasks, taskFaults } from "../spec/revision.ts";
 import { readSpec, specFilesOf } from "../spec/spec.ts";
 import type { Criterion, FlowsFile, Spec, Task } from "../spec/types.ts";
@@ -83,16 +83,17 @@ export function planningComplaint(tasks: readonly Task[], criteria: readonly Cri
 /** Batches are numbered on from those that have been started, so an id never means two things in one run. */
 export function makePlan(state: RunState, criteria: readonly Criterion[], tasks: readonly Task[]): Plan {
   const started = state.steps.flatMap(({ step }) =>
-    step.kind === "build" && step.job.kind === "batch" ? Number(step.job.key.slice(1)) : [],
+    step.kind === "build" && step.job.kind === "batch" ? Number(step.job.subject.slice(1)) : [],
   );
   const offset = Math.max(0, ...started);
   const renamed = (id: string): string => `b${offset + Number(id.slice(1))}`;
-  const titles = new Map(tasks.map(({ id, title }) => [id, title]));
+  const byId = new Map(tasks.map((task) => [task.id, task]));
   const batches = planBatches(tasks).map((batch) => ({
     ...batch,
     id: renamed(batch.id),
     after: batch.after.map(renamed),
-    title: batch.tasks.map((id) => titles.get(id)).join("; "),
+    title: batch.tasks.map((id) => byId.get(id)?.title).join("; "),
+    concerns: concernsOf(batch.tasks.flatMap((id) => byId.get(id) ?? [])),
   }));
   return { folder: specFolderOf(state), criteria: [...criteria], batches };
 }

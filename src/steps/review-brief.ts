@@ -3,10 +3,20 @@ import { tagged } from "../agents/roles/role.ts";
 import { unique } from "../core/lists.ts";
 import { classifier } from "../gate/paths.ts";
 import { placeOf } from "../gate/reading.ts";
-import { isAfter, type Landing, landings, latest, liveFlows, pathOf, planOf, reviewsOf } from "../run/history.ts";
+import {
+  batchesOf,
+  isAfter,
+  type Landing,
+  landings,
+  latest,
+  liveFlows,
+  pathOf,
+  planOf,
+  reviewsOf,
+} from "../run/history.ts";
 import type { RunState } from "../run/state.ts";
 import type { CriticRole, StepOf } from "../run/steps.ts";
-import { describeFinding } from "./assignment.ts";
+import { describeFinding, rulingsText } from "./assignment.ts";
 import type { StepContext } from "./context.ts";
 import { settledFindings } from "./findings.ts";
 
@@ -19,7 +29,8 @@ function unread(state: RunState, { subject, ranges }: StepOf<"review">): Landing
   if (ranges.length === 0)
     return landings(state).filter(({ job }) => pathOf(state) !== "full" || job.subject === subject);
   return landings(state).filter(
-    (landing) => (subject === "final" || landing.job.subject === subject) && isAfter(landing, last),
+    (landing) =>
+      (subject === "final" || [subject, ...batchesOf(subject)].includes(landing.job.subject)) && isAfter(landing, last),
   );
 }
 
@@ -28,7 +39,8 @@ export async function scopeText(context: StepContext, step: StepOf<"review">): P
   const { state, config } = context;
   const { subject, ranges, recheck } = step;
   if (subject === "spec") return "The spec above is under review.";
-  const batch = planOf(state)?.batches.find(({ id }) => id === subject);
+  const tasks =
+    planOf(state)?.batches.flatMap((batch) => (batchesOf(subject).includes(batch.id) ? batch.tasks : [])) ?? [];
   const paths = classifier(config);
   const strayed = unread(state, step).flatMap(({ job, work }) =>
     job.kind === "batch" && job.files.length > 0
@@ -38,10 +50,12 @@ export async function scopeText(context: StepContext, step: StepOf<"review">): P
   const dismissed = await settledFindings(context);
   const survivors = ranges.length > 0 ? (state.verdicts.at(-1)?.report?.survivors ?? []) : [];
   return [
-    batch && `This is batch ${subject}, which builds task ${batch.tasks.join(", ")}. Other tasks are not its concern.`,
+    tasks.length > 0 &&
+      `This is batch ${subject}, which builds task ${tasks.join(", ")}. Other tasks are not its concern.`,
+    ...rulingsText(state),
     ranges.length === 0
       ? "The diff is the whole change."
-      : (recheck.length > 0 || !batch) && "The diff is what has changed since the last review.",
+      : (recheck.length > 0 || tasks.length === 0) && "The diff is what has changed since the last review.",
     strayed.length > 0 &&
       `It changes files that its tasks do not name: ${unique(strayed).join(", ")}. See whether it had to.`,
     dismissed.length > 0 &&

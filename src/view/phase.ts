@@ -1,6 +1,6 @@
 import { plural } from "../core/text.ts";
 import type { Wait } from "../run/events.ts";
-import { isGreen, landings, openFindings, planOf, reviewsOf, running, verdictOf } from "../run/history.ts";
+import { batchesOf, isGreen, landings, openFindings, planOf, running, verdictOf } from "../run/history.ts";
 import type { RunState } from "../run/state.ts";
 import type { Job, Step } from "../run/steps.ts";
 import { familyPhase } from "./family.ts";
@@ -151,10 +151,10 @@ export type BatchStatus = "waiting" | "blocked" | "building" | "in review" | "fi
 export function batchStatus(state: RunState, id: string): BatchStatus {
   const steps = running(state).map(({ step }) => step);
   if (!landings(state).some(({ job }) => job.key === id)) {
-    const last = state.steps.findLast(({ step }) => step.kind === "build" && step.job.key === id);
+    const last = state.steps.findLast(({ step }) => step.kind === "build" && step.job.subject === id);
     if (last?.outcome?.kind === "build" && !last.outcome.work) return "blocked";
     return last ? "building" : "waiting";
   }
-  if (steps.some((step) => step.kind === "review" && step.subject === id)) return "in review";
-  return reviewsOf(state, id).length > 0 && openFindings(state, id).length > 0 ? "fixing" : "done";
+  if (steps.some((step) => step.kind === "review" && batchesOf(step.subject).includes(id))) return "in review";
+  return openFindings(state).some(({ subject }) => batchesOf(subject).includes(id)) ? "fixing" : "done";
 }

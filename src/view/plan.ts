@@ -1,12 +1,13 @@
 import { sum } from "../core/lists.ts";
 import { printable } from "../core/terminal.ts";
 import { clip, plural } from "../core/text.ts";
+import { SHAPE_NAMES } from "../run/team.ts";
 import { criticalPath } from "../spec/graph.ts";
 import type { Batch, Spec, Task } from "../spec/types.ts";
 
 /** An Actor and two critics. */
 const RUNS_IN_A_TRIO = 3;
-const SHAPES: Readonly<Record<string, string>> = { S1: "S1 file ownership", S4: "S4 pipeline", single: "one Actor" };
+const SHAPES: Readonly<Record<string, string>> = SHAPE_NAMES;
 
 /** The plan for a terminal: batches by stage, the critical path, and what batching saves. */
 export function renderPlan(spec: Spec, batches: readonly Batch[]): string {

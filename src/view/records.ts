@@ -2,9 +2,10 @@ import { duration, usd } from "../core/format.ts";
 import { groupBy, sum } from "../core/lists.ts";
 import { plural } from "../core/text.ts";
 import { redChecks } from "../gate/reading.ts";
-import { contextOf, done, landings, pathOf, plans, spentUsd } from "../run/history.ts";
+import { contextOf, done, landings, pathOf, planning, plans, spentUsd } from "../run/history.ts";
 import type { Reflection } from "../run/outcomes.ts";
 import type { RunState, StepRecord } from "../run/state.ts";
+import { rulingsOf, SHAPE_NAMES, teamOf } from "../run/team.ts";
 import { blocks, bullets, inline, table } from "./markdown.ts";
 import { prose } from "./prose.ts";
 import { PATH_NAMES } from "./status.ts";
@@ -124,6 +125,21 @@ export function decisionLog(state: RunState): string {
   return `${blocks(`# Decisions: ${inline(title)}`, `${terminal ? "Run" : "Issue"} ${number}, started by ${inline(startedBy)}.`, ...entries)}\n`;
 }
 
+function teamDecisions(state: RunState): Decision[] {
+  const { shape, reason } = teamOf(state);
+  const at = state.chosenTeam?.at ?? planning(state)?.ended.at;
+  const team = { title: "Team", context: "Who builds the plan.", decision: SHAPE_NAMES[shape], reason };
+  return [
+    ...(at === undefined ? [] : [{ ...team, at }]),
+    ...rulingsOf(state).map((one) => ({
+      at: one.at,
+      title: "Gap in the spec",
+      context: one.question,
+      decision: one.ruling,
+    })),
+  ];
+}
+
 function decisions(state: RunState): Decision[] {
   const designs = done(state, "design");
   const design = designs.at(-1);
@@ -140,6 +156,7 @@ function decisions(state: RunState): Decision[] {
           },
         ]
       : []),
+    ...teamDecisions(state),
     ...(design?.outcome.rulings.map(({ question, ruling }) => ({
       at: design.ended.at,
       title: "Open question",

@@ -1,6 +1,6 @@
 import { shortSha } from "../core/format.ts";
 import { plural } from "../core/text.ts";
-import { type Done, done, fails } from "../run/history.ts";
+import { batchesOf, type Done, done, fails } from "../run/history.ts";
 import type { Critique } from "../run/outcomes.ts";
 import type { Finding, RunState } from "../run/state.ts";
 import type { CriticRole } from "../run/steps.ts";
@@ -101,7 +101,8 @@ function subjectOf({ step }: Done<"review">): string {
   const [range] = step.ranges;
   if (step.subject in SUBJECTS)
     return range ? `the changes since ${shortSha(range.from)}` : (SUBJECTS[step.subject] ?? "");
-  return step.recheck.length > 0 ? `the fix to batch ${step.subject}` : `batch ${step.subject}`;
+  const ids = batchesOf(step.subject);
+  return `${step.recheck.length > 0 ? "the fix to " : ""}${ids.length > 1 ? "batches" : "batch"} ${ids.join(", ")}`;
 }
 
 function mended({ step }: Done<"review">, critiques: readonly Critique[], state: RunState): string {

@@ -16,6 +16,7 @@ import {
 } from "../run/history.ts";
 import type { RunState } from "../run/state.ts";
 import type { Path } from "../run/steps.ts";
+import { SHAPE_NAMES, teamOf } from "../run/team.ts";
 import { checksTable, gateProblems, gateReport, proofTable } from "./gate.ts";
 import type { Setting } from "./links.ts";
 import { blocks, bullets, code, details, fenced, inline, mermaidLabel, section } from "./markdown.ts";
@@ -85,9 +86,15 @@ function notes(state: RunState): string[] {
   return [
     staleDays !== undefined &&
       `The product context was last reviewed ${plural(staleDays, "day")} ago, which is stale for its tier.`,
+    teamNote(state),
     ciNote(state),
     ...(latest(state, "branch")?.outcome.notes.map((note) => inline(note)) ?? []),
   ].filter((note) => typeof note === "string");
+}
+
+function teamNote(state: RunState): string | undefined {
+  const { shape, reason } = teamOf(state);
+  return planOf(state) && `**Team:** ${SHAPE_NAMES[shape]}, because ${inline(reason)}.`;
 }
 
 const CI_NOTES: Partial<Record<NonNullable<RunState["ci"]>["state"], string>> = {

@@ -12,11 +12,13 @@ import { type StepContext, StepFailure, type StepResult } from "../steps/context
 import { runStep } from "../steps/index.ts";
 import { Workshop } from "../steps/workshop.ts";
 import type { Allowance } from "./allowance.ts";
+import { FirstReader } from "./first-reader.ts";
 import type { Environment, StepExecutor } from "./host.ts";
 
 interface Toolkit {
   model: Model;
   workshop: Workshop;
+  firstReader: FirstReader;
 }
 
 /** How a step ended, before the log knows. */
@@ -52,12 +54,20 @@ export async function openSteps(
     );
   }
   const [model, runner] = await Promise.all([environment.openModel(), environment.openSandbox(config)]);
-  const toolkit = { model, workshop: new Workshop(repository, runner, scratch) };
+  const toolkit = {
+    model,
+    workshop: new Workshop(repository, runner, scratch),
+    firstReader: new FirstReader(environment.clock),
+  };
   return (launch) => execute(environment, toolkit, launch);
 }
 
 /** Runs one step. Whatever happens, its cost is known at the end. */
-async function execute(environment: Environment, { model, workshop }: Toolkit, launch: Launch): Promise<Ending> {
+async function execute(
+  environment: Environment,
+  { model, workshop, firstReader }: Toolkit,
+  launch: Launch,
+): Promise<Ending> {
   const { host, repository, clock, secrets } = environment;
   const { record, state, config, trunk, allowance, signal, onRateLimit } = launch;
   const base = foundationOf(state) ?? launch.base ?? trunk;
@@ -87,10 +97,16 @@ async function execute(environment: Environment, { model, workshop }: Toolkit, l
         environment.onAnswer?.(record.id, answer, costUsd(answer.usage, price));
         return answer;
       };
-      const outcome = await runAgent(
-        { ...role, ...assignment, modelId, price },
-        { model: { stream }, meter: allowance, clock, signal, secrets, onRateLimit },
-      );
+      const agent = { ...role, ...assignment, modelId, price };
+      if (agent.own) agent.onFirstEvent = await firstReader.takeTurn(agent, state, signal);
+      const outcome = await runAgent(agent, {
+        model: { stream },
+        meter: allowance,
+        clock,
+        signal,
+        secrets,
+        onRateLimit,
+      });
       if (outcome.kind === "done") return outcome.result;
       throw new StepFailure(
         outcome.kind === "out-of-budget"

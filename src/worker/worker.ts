@@ -78,7 +78,7 @@ class Worker {
     if (signal.aborted) return;
     if (!isLead(this.#environment)) {
       // The lead may have left a moment before this lane's work was written, and only the lead takes the run on.
-      if (state.steps.some(({ lease }) => lease === host.lease)) await host.handOver();
+      if (this.#hasWorked()) await host.handOver();
     } else if (this.#scribe.leftWork || (this.#isLate() && this.#awaitsLanes())) await host.handOver();
     else if (state.gateRequest && state.pullState === "open") await host.requestGate(state.gateRequest);
   }
@@ -156,7 +156,13 @@ class Worker {
     return event?.type === "step.extended" ? event.usd : undefined;
   }
 
+  #hasWorked(): boolean {
+    return stateOf(this.#journal).steps.some(({ lease }) => lease === this.#environment.host.lease);
+  }
+
+  /** A job starts at least one step, or successors with too little time would follow each other for ever. */
   #isLate(byMs: number = 0): boolean {
+    if (!this.#hasWorked()) return false;
     const deadline = this.#startedAt + this.#lookout.rules.config.limits.jobMinutes * MINUTE_MS;
     return this.#environment.clock.now() > deadline + byMs;
   }

@@ -32,9 +32,10 @@ test("a labelled issue becomes a reviewed pull request, which merges only once t
   expect(await world.file(".pdlc/specs/1-loyalty-points/retro.md")).toMatch(/\| Build \| \d+ s \| 2 \| \$/);
 
   const reviews = world.reviews().map(({ body }) => body);
-  expect(reviews.map((body) => body.split("\n")[0]).sort()).toEqual(
-    ["batch b1", "batch b2", "the spec", "the whole change"].map((subject) => `**No findings in ${subject}.**`),
-  );
+  // The two batches are small, so they share a review if they are ready together.
+  const subjects = reviews.map((body) => /^\*\*No findings in (?:batch(?:es)? )?(.*)\.\*\*/.exec(body)?.[1]);
+  expect(subjects.join(", ").split(", ").sort()).toEqual(["b1", "b2", "the spec", "the whole change"]);
+  expect(world.status()).toContain("**Team:** S1 file ownership, because the plan has independent groups of files.");
   for (const body of reviews) expect(body).toMatch(/ADVOCATE: PASS.*\n.*SKEPTIC: PASS/);
 
   expect(world.said().filter((text) => text.startsWith("### pdlc:"))).toHaveLength(1);

@@ -9,10 +9,17 @@ import findings from "../prompts/job-findings.md?raw";
 import gate from "../prompts/job-gate.md?raw";
 import merge from "../prompts/job-merge.md?raw";
 import qa from "../prompts/job-qa.md?raw";
+import builder from "../prompts/team-builder.md?raw";
+import concern from "../prompts/team-concern.md?raw";
+import join from "../prompts/team-join.md?raw";
+import pipeline from "../prompts/team-pipeline.md?raw";
+import tester from "../prompts/team-tester.md?raw";
+import teammatePrompt from "../prompts/teammate.md?raw";
 import { citation } from "./critics.ts";
 import { defineRole } from "./role.ts";
 
 export const JOB_BRIEFS = { batch, bug, findings, qa, gate, feedback, merge, docs, demo };
+export const TEAM_BRIEFS = { tester, builder, concern, pipeline, join };
 
 const report = z.object({
   summary: z.string().max(3000).describe("What changed and why, for a maintainer, in a sentence or two"),
@@ -31,6 +38,7 @@ const work = report.extend({
     }),
   ),
   retires: z.array(z.object({ test: z.string(), reason: z.string() })).optional(),
+  notes: z.string().max(2000).optional().describe("Only when asked for"),
   workflowPatch: z.string().max(20_000).optional().describe("A diff of .github/ for a person to apply"),
 });
 
@@ -44,6 +52,14 @@ export type WriterResult = z.infer<typeof writing>;
 
 export const actor = defineRole(prompt, "medium", work);
 export const devRel = defineRole(prompt, "medium", writing);
+export const teammate = defineRole(
+  teammatePrompt,
+  "medium",
+  z.object({
+    rulings: z.array(z.object({ question: z.string().min(1).max(500), ruling: z.string().min(1).max(1000) })).max(10),
+    blocked: report.shape.blocked,
+  }),
+);
 
 /** What `/pdlc docs` and `/pdlc demo` cover. Each tier adds to those below it. */
 export const COVERAGE_BY_TIER = {

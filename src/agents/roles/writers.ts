@@ -103,6 +103,13 @@ const architectResult = z.object({
     })
     .optional(),
   workflowPatch: z.string().max(20_000).optional(),
+  traits: z
+    .object({
+      testsMatterMost: z.boolean().optional(),
+      mayHaveGaps: z.boolean().optional(),
+      separateConcerns: z.boolean().optional(),
+    })
+    .optional(),
 });
 export type ArchitectResult = z.infer<typeof architectResult>;
 export const architect = defineRole(architectPrompt, "high", architectResult);
