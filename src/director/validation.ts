@@ -138,9 +138,12 @@ function hasPanel(state: RunState, { config }: Policy): boolean {
   return config.lifecycle.panel && pathOf(state) === "full" && (contextOf(state)?.tier ?? 0) >= 1;
 }
 
-/** A model reflects once, on the full path. After later work, code brings the figures up to date. */
+/** A model reflects once, on the full path. After later work or decisions, code brings the records up to date. */
 export const retrospective: Stage = (state) => {
   const last = latest(state, "retro");
-  if (last && !isAfter(latest(state, "review"), last)) return undefined;
+  const decided = [...state.approvals, ...state.findings.flatMap(({ dismissal }) => dismissal ?? [])];
+  const isCurrent =
+    last && !isAfter(latest(state, "review"), last) && decided.every(({ seq }) => seq < last.started.seq);
+  if (isCurrent) return undefined;
   return run({ kind: "retro", reflect: !last && pathOf(state) === "full" });
 };

@@ -34,7 +34,7 @@ export interface Finding extends CheckedFinding {
   commit: string;
   status: "open" | "noted" | "fixed" | "dismissed" | "overruled";
   ruled: boolean;
-  dismissal?: { by: string; reason: string; at: number };
+  dismissal?: { by: string; reason: string } & Stamp;
 }
 
 export interface RunState {

@@ -10,6 +10,7 @@ test("an outsider's label starts nothing; a maintainer may start the run, and mu
 
   const issue = await outsider.openIssue({ ...LOYALTY_ISSUE, labels: ["pdlc"] }, { events: ["opened", "labeled"] });
   await outsider.comment(issue, "/pdlc start");
+  await world.settle();
   await github.as("Copilot").comment(issue, "/pdlc start");
   // Neither the daily sweep nor a bare dispatch is authority.
   await github.schedule();
