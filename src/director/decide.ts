@@ -15,6 +15,8 @@ import { stacking } from "./stacking.ts";
 import { finalReview, panel, panelRounds, qa, requestedWork, retrospective } from "./validation.ts";
 
 const ATTEMPTS = 3;
+/** However innocent each stop was, such as a job's time limit, work that never ends is not begun for ever. */
+const ITERATIONS = 10;
 
 /** In order. The first stage that is not complete says what happens next. */
 const LIFECYCLE: Stage[] = [
@@ -111,6 +113,10 @@ function earlierAttempts(state: RunState, step: Step): { fault?: Wait; needUsd: 
   const last = failures.at(-1);
   const needUsd = Math.max(LEAST_USD, last?.needUsd ?? 0);
   const tries = failures.filter(({ kind }) => kind === "transient" || kind === "lost").length;
+  if (last && failures.length >= ITERATIONS) {
+    const cause = `The same step was begun ${failures.length} times, and never finished.`;
+    return { needUsd, fault: { key: `fault:${last.id}`, reason: "fault", cause } };
+  }
   if (!last || (last.kind !== "fault" && tries < ATTEMPTS)) return { needUsd };
   const cause = last.kind === "fault" ? last.cause : `${last.cause} That was attempt ${tries} of ${ATTEMPTS}.`;
   return { needUsd, fault: { key: `fault:${last.id}`, reason: "fault", cause, fix: last.fix } };

@@ -191,3 +191,9 @@ test("a person's push gets one review of what it changed", () => {
   expect(log.push().play()).toEqual(["qa", "review:final", "retro"]);
   expect(reviewsOf(log.state, "final").at(-1)?.step.ranges).toHaveLength(1);
 });
+
+test("work that is begun ten times and never finished stops the run", () => {
+  const log = new Log({ endings: { build: () => ({ failed: { kind: "aborted", cause: "Stopped.", fix: "" } }) } });
+  expect(count(log.play(), "build:b1")).toBe(10);
+  expect(log.state.waiting?.cause).toContain("begun 10 times");
+});
