@@ -7,18 +7,23 @@ import path from "node:path";
 const OPERATIONS = {
   actions: `create-workflow-dispatch get-workflow-run list-workflow-runs list-workflow-runs-for-repo
     list-jobs-for-workflow-run download-job-logs-for-workflow-run get-workflow get-repo-variable
-    list-repo-organization-variables`,
+    list-repo-organization-variables get-repo-secret get-repo-public-key create-or-update-repo-secret
+    list-repo-organization-secrets get-github-actions-permissions-repository
+    get-github-actions-default-workflow-permissions-repository
+    set-github-actions-default-workflow-permissions-repository`,
   apps: `get-authenticated get-repo-installation create-installation-access-token list-webhook-deliveries
     redeliver-webhook-delivery`,
   checks: "create update list-for-ref",
   git: "list-matching-refs create-commit",
   issues: `get create update list-for-repo list-events list-comments get-comment create-comment update-comment
-    list-sub-issues add-sub-issue list-dependencies-blocked-by list-dependencies-blocking add-blocked-by-dependency`,
+    list-sub-issues add-sub-issue list-dependencies-blocked-by list-dependencies-blocking add-blocked-by-dependency
+    get-label create-label`,
   pulls: `create get list update create-review list-reviews list-review-comments list-comments-for-review
     create-reply-for-review-comment`,
   reactions: "create-for-issue create-for-issue-comment",
   repos: `get get-collaborator-permission-level create-commit-status get-combined-status-for-ref
-    list-commit-statuses-for-ref list-pull-requests-associated-with-commit get-branch-rules`,
+    list-commit-statuses-for-ref list-pull-requests-associated-with-commit get-branch-rules get-branch get-content
+    create-repo-ruleset`,
 };
 const PROSE = new Set(["description", "title", "example", "examples"]);
 

@@ -64,9 +64,10 @@ function checkPermissions(own: unknown, model: unknown, inputs: ReadonlyMap<stri
     const given = valueAt(own, "jobs", job, "permissions") ?? valueAt(own, "permissions");
     return typeof given === "string" ? given.replace("-all", "") : valueAt(given, scope);
   };
-  const needs = keysAt(model, "jobs").flatMap((job) =>
-    entriesAt(model, "jobs", job, "permissions").map(([scope, level]) => ({ job, scope, level })),
-  );
+  // Only the App and the keyless sign-in ask for an identity token.
+  const needs = keysAt(model, "jobs")
+    .flatMap((job) => entriesAt(model, "jobs", job, "permissions").map(([scope, level]) => ({ job, scope, level })))
+    .filter(({ scope }) => scope !== "id-token");
   if (inputs.has("anthropic-federation-rule-id")) needs.push({ job: "work", scope: "id-token", level: "write" });
   const lacking = needs.filter(
     ({ job, scope, level }) => valueAt(own, "jobs", job) && ![level, "write"].includes(granted(job, scope)),

@@ -17,6 +17,7 @@ import { issueRoutes } from "./routes/issues.ts";
 import { pullRoutes } from "./routes/pulls.ts";
 import { repoRoutes } from "./routes/repos.ts";
 import { ok, type Reply, type Routes } from "./routes/route.ts";
+import { settingRoutes } from "./routes/settings.ts";
 import { signingRoutes } from "./routes/signing.ts";
 
 const ROUTES: Routes = {
@@ -28,6 +29,7 @@ const ROUTES: Routes = {
   ...issueRoutes,
   ...pullRoutes,
   ...repoRoutes,
+  ...settingRoutes,
 };
 const VERSIONS = ["2022-11-28", "2026-03-10"];
 

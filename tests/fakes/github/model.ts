@@ -34,6 +34,14 @@ export interface Settings {
   /** False on a server that has no key to sign with. */
   signsCommits: boolean;
   actionsMayOpenPulls: boolean;
+  /** Whether the organization forbids turning that on. */
+  actionsPullsLocked?: boolean;
+  /** Contexts that the default branch's classic protection requires. */
+  protectedChecks?: string[];
+  /** Labels that were created on their own, and the names of rulesets and of the organization's secrets. */
+  labels?: string[];
+  rulesetNames?: string[];
+  organizationSecrets?: string[];
   drafts: boolean;
   /** Whether merges into the default branch must go through the queue. */
   mergeQueue: boolean;
