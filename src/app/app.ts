@@ -1,3 +1,4 @@
+import { createHmac, timingSafeEqual } from "node:crypto";
 import { createProbot, type Probot, ProbotOctokit } from "probot";
 import { systemClock } from "../core/clock.ts";
 import { PdlcError } from "../core/errors.ts";
@@ -29,10 +30,12 @@ export class App {
   readonly probot: Probot;
   /** Signed in as the App itself, which can reach no repository. */
   readonly octokit: ProbotOctokit;
+  readonly #secret: string;
   readonly #identity = new Memory<Grant["app"]>(() => Number.POSITIVE_INFINITY);
   readonly #tokens = new Memory<Grant>(({ seconds }) => seconds * 900);
 
-  private constructor(settings: Settings, probot: Probot, octokit: ProbotOctokit) {
+  private constructor(settings: Settings, probot: Probot, octokit: ProbotOctokit, secret: string) {
+    this.#secret = secret;
     this.settings = settings;
     this.probot = probot;
     this.octokit = octokit;
@@ -48,7 +51,14 @@ export class App {
       options.headers["x-github-api-version"] = API_VERSION;
       options.request = { ...options.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
     });
-    return new App(settings, probot, octokit);
+    return new App(settings, probot, octokit, env.WEBHOOK_SECRET);
+  }
+
+  /** Whether GitHub signed these very bytes. Probot's own check takes text, which costs a decoding and an encoding. */
+  hasSigned(body: Buffer, signature: string): boolean {
+    const expected = Buffer.from(`sha256=${createHmac("sha256", this.#secret).update(body).digest("hex")}`);
+    const given = Buffer.from(signature);
+    return given.length === expected.length && timingSafeEqual(given, expected);
   }
 
   identity(): Promise<Grant["app"]> {

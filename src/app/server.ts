@@ -37,12 +37,14 @@ export class Server {
         .catch((error: unknown) => this.#failure(request, error))
         .then(([status, body]) => {
           const isText = typeof body === "string";
+          const text = isText ? `${body}\n` : JSON.stringify(body);
           response.writeHead(status, {
+            "content-length": Buffer.byteLength(text),
             "content-type": isText ? "text/plain; charset=utf-8" : "application/json",
             "cache-control": "no-store",
             ...(!this.#http.listening && { connection: "close" }),
           });
-          response.end(isText ? `${body}\n` : JSON.stringify(body));
+          response.end(text);
         });
     });
   }
@@ -82,15 +84,15 @@ export class Server {
   }
 
   async #deliver(request: IncomingMessage): Promise<Answer> {
-    const { log, webhooks } = this.#app.probot;
+    const { log } = this.#app.probot;
     const { "x-github-event": event, "x-hub-signature-256": signature } = request.headers;
     if (typeof signature !== "string" || !/^sha256=[0-9a-f]{64}$/.test(signature))
       throw new Refusal(401, "The delivery has no signature.");
     if (typeof event !== "string") throw new Refusal(400, "The delivery names no event.");
-    const text = await read(request, LIMITS.deliveryBytes);
-    if (!text || !(await webhooks.verify(text, signature)))
+    const body = await read(request, LIMITS.deliveryBytes);
+    if (!this.#app.hasSigned(body, signature))
       throw new Refusal(401, "The signature is wrong. WEBHOOK_SECRET must be the secret in the App's settings.");
-    const json = parse(text);
+    const json = glance(event, body) ?? parse(body);
     if (!mayMatter(event, json.action)) return [200, "Ignored."];
     const payload = readPayload(json);
     if ("fault" in payload) throw new Refusal(400, payload.fault);
@@ -127,7 +129,7 @@ function about({ headers }: IncomingMessage): object {
   return { delivery: headers["x-github-delivery"]?.slice(0, 40), event: headers["x-github-event"]?.slice(0, 40) };
 }
 
-function read(request: IncomingMessage, limit: number): Promise<string> {
+function read(request: IncomingMessage, limit: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     let chunks: Buffer[] = [];
     let size = 0;
@@ -139,14 +141,20 @@ function read(request: IncomingMessage, limit: number): Promise<string> {
     };
     if (Number(request.headers["content-length"]) > limit) return refuse();
     request.on("data", (chunk: Buffer) => ((size += chunk.length) > limit ? refuse() : chunks.push(chunk)));
-    request.on("end", () => resolve(Buffer.concat(chunks).toString()));
+    request.on("end", () => resolve(Buffer.concat(chunks)));
     request.on("error", () => reject(new Refusal(400, "The body was cut short.")));
   });
 }
 
-function parse(text: string): { action?: unknown } {
+/** GitHub puts the action first, so most deliveries, which are long and call for nothing, need not be parsed. */
+function glance(event: string, body: Buffer): { action: string } | undefined {
+  const [, action] = /^\{"action":"(\w+)"/.exec(body.toString("latin1", 0, 60)) ?? [];
+  return action && !mayMatter(event, action) && body.at(-1) === "}".charCodeAt(0) ? { action } : undefined;
+}
+
+function parse(body: Buffer): { action?: unknown } {
   try {
-    const json: unknown = JSON.parse(text);
+    const json: unknown = JSON.parse(body.toString());
     if (typeof json === "object" && json !== null) return json;
   } catch {
     // Refused below.

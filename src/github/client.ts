@@ -60,6 +60,19 @@ export function quietly(github: GitHub): GitHub {
 }
 
 export function connect({ owner, repo, ...connection }: Connection, clock: Clock): GitHub {
+  let octokit: Octokit | undefined;
+  return {
+    ...connection,
+    repo: { owner, repo },
+    url: `${connection.serverUrl}/${owner}/${repo}`,
+    // The App's server connects for each delivery, and most of them need no call.
+    get octokit() {
+      return (octokit ??= clientFor(connection, clock));
+    },
+  };
+}
+
+function clientFor(connection: Pick<Connection, "apiUrl" | "token" | "patienceMs">, clock: Clock): Octokit {
   const quiet = (): void => {};
   const octokit = new Octokit({
     baseUrl: connection.apiUrl,
@@ -73,26 +86,31 @@ export function connect({ owner, repo, ...connection }: Connection, clock: Clock
       options.method === "GET" ? `${options.headers.accept} ${octokit.request.endpoint(options).url}` : undefined;
     const earlier = key === undefined ? undefined : seen.get(key);
     for (let attempt = 1; ; attempt += 1) {
-      options.request = { ...options.request, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) };
       Object.assign(options.headers, {
         authorization: `Bearer ${await connection.token()}`,
         "x-github-api-version": API_VERSION,
       });
       // An answer that has not changed costs nothing of the hourly limit.
       if (earlier?.headers.etag) options.headers["if-none-match"] = earlier.headers.etag;
+      // Unlike AbortSignal.timeout, this lets go of the request as soon as it is answered.
+      const limit = new AbortController();
+      const timer = setTimeout(() => limit.abort(new Error("GitHub did not answer in time.")), REQUEST_TIMEOUT_MS);
+      options.request = { ...options.request, signal: limit.signal };
       try {
         const response = await request(options);
-        if (key !== undefined) seen.set(key, structuredClone(response));
+        if (key !== undefined && response.headers.etag) seen.set(key, structuredClone(response));
         return response;
       } catch (error) {
         if (earlier && statusOf(error) === 304) return structuredClone(earlier);
         const pause = pauseAfter(error as HttpError, isRepeatable(options), attempt, clock.now());
         if (pause === undefined || pause > (connection.patienceMs ?? pause) || attempt === ATTEMPTS) throw error;
         await clock.sleep(pause);
+      } finally {
+        clearTimeout(timer);
       }
     }
   });
-  return { ...connection, octokit, repo: { owner, repo }, url: `${connection.serverUrl}/${owner}/${repo}` };
+  return octokit;
 }
 
 /** A failed POST may have gone through. Those that would then make a second comment or review are left to the caller. */

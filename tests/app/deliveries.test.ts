@@ -65,7 +65,7 @@ test("bad deliveries get a 4xx and cause no call, and unknown events are ignored
       [401, deliver("issue_comment", body, { "x-hub-signature-256": "" })],
       [401, deliver("issue_comment", body, { "x-hub-signature-256": "sha256=xyz" })],
       [401, deliver("issue_comment", `${body} `, signed(app.registration.secret))],
-      [401, deliver("issue_comment", "")],
+      [400, deliver("issue_comment", "")],
       [400, deliver("issue_comment", body.slice(0, -9))],
       [400, deliver("issue_comment", "null")],
       [400, deliver("issue_comment", body.replace('"body":"/pdlc start"', '"body":7'))],

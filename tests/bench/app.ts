@@ -1,4 +1,4 @@
-// The App's server under load on loopback, beside a Probot app that has no handler and logs no request.
+// The App's server under load on loopback, beside a Probot app that has no handler: as it comes, and with its log off.
 import { generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
@@ -13,6 +13,7 @@ const SECRET = "dummy";
 const ADDRESS = "http://localhost";
 const CONNECTIONS = 16;
 const ROUNDS = 10;
+const WARM_UP = 5000;
 
 /** Of each hundred deliveries. A push to a pull request sets off many checks and workflow runs. */
 const MIX: [share: number, event: string, action: string, comment?: string][] = [
@@ -98,21 +99,30 @@ async function send({ port }: Running, deliveries: Delivery[], count: number): P
 const residentMiB = ({ pid }: Running) =>
   Math.round(Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))![1]) / 1024);
 
-/** The two servers take turns, so that a busy moment of the machine's hits both. */
+/** User and system time, which other programs on the machine disturb less than they do a rate. Linux counts in 10 ms. */
+function cpuSeconds({ pid }: Running): number {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]!.split(" ").slice(11);
+  return (Number(user) + Number(system)) / 100;
+}
+
+/** The servers take turns, so that a busy moment of the machine's hits them all. */
 export async function benchApp(count = 50_000) {
   const github = await startQuickGitHub();
   const key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ type: "pkcs1", format: "pem" });
-  const env = { ...serverEnv(github.url, ADDRESS), APP_ID: "1", PRIVATE_KEY: String(key), WEBHOOK_SECRET: SECRET };
+  const credentials = { APP_ID: "1", PRIVATE_KEY: String(key), WEBHOOK_SECRET: SECRET };
+  const env = { ...serverEnv(github.url, ADDRESS), ...credentials, NODE_ENV: "production" };
   const bareApp = `const { port } = await (await import("${import.meta.resolve("probot")}")).run(() => {});
-    console.log("Listening", JSON.stringify({ port }));`;
+    console.error("Listening", JSON.stringify({ port }));`;
   const running: Running[] = [];
   try {
-    const bareEnv = { ...env, PORT: String(await freePort()), LOG_LEVEL: "warn", LOG_FORMAT: "json" };
-    running.push(await launch([SERVER], env));
-    running.push(await launch(["--input-type=module", "-e", bareApp], bareEnv));
-    const [ours, bare] = running as [Running, Running];
+    const ours = await launch([SERVER], env);
+    running.push(ours);
+    for (const LOG_LEVEL of ["info", "fatal"]) {
+      const bareEnv = { ...env, LOG_LEVEL, PORT: String(await freePort()) };
+      running.push(await launch(["--input-type=module", "-e", bareApp], bareEnv, { stdout: "ignore" }));
+    }
     const mix = deliveriesOf();
-    for (const server of running) await send(server, mix, 2000);
+    for (const server of running) await send(server, mix, WARM_UP);
 
     const callsFor = async (deliveries: Delivery[]) => {
       const before = github.calls;
@@ -122,23 +132,25 @@ export async function benchApp(count = 50_000) {
     const callsPerIrrelevant = await callsFor(mix.filter((one) => !isRelevant(one)));
     const callsPerCommand = await callsFor(mix.filter((one) => one.comment && isRelevant(one)));
 
-    const seconds = { ours: 0, bare: 0 };
-    const memoryMiB = [residentMiB(ours)];
+    const tallies = running.map((server) => ({
+      server,
+      seconds: 0,
+      cpu: cpuSeconds(server),
+      memoryMiB: [residentMiB(server)],
+    }));
     for (let round = 0; round < ROUNDS; round++) {
-      seconds.ours += await send(ours, mix, count / ROUNDS);
-      memoryMiB.push(residentMiB(ours));
-      seconds.bare += await send(bare, mix, count / ROUNDS);
+      for (const tally of tallies) {
+        tally.seconds += await send(tally.server, mix, count / ROUNDS);
+        tally.memoryMiB.push(residentMiB(tally.server));
+      }
     }
-    return {
-      deliveries: count,
-      perSecond: Math.round(count / seconds.ours),
-      barePerSecond: Math.round(count / seconds.bare),
-      shareOfBare: Number((seconds.bare / seconds.ours).toFixed(2)),
-      memoryMiB,
-      bareMemoryMiB: residentMiB(bare),
-      callsPerIrrelevant,
-      callsPerCommand,
-    };
+    const [pdlc, bare, bareSilent] = tallies.map(({ server, seconds, cpu, memoryMiB }) => ({
+      perSecond: Math.round(count / seconds),
+      pdlcShare: Number((seconds / tallies[0]!.seconds).toFixed(2)),
+      cpuMicroseconds: Math.round(((cpuSeconds(server) - cpu) / count) * 1e6),
+      memoryMiB: memoryMiB.join(" "),
+    }));
+    return { deliveries: count, callsPerIrrelevant, callsPerCommand, pdlc, bare, bareSilent };
   } finally {
     await Promise.all(running.map((server) => server.stop("SIGKILL")));
     github.close();

@@ -17,16 +17,20 @@ export const MANIFEST_FILE = new URL("../../app.yml", import.meta.url);
 export const MANIFEST: Manifest = parse(readFileSync(MANIFEST_FILE, "utf8"));
 export const WEBHOOKS = "/api/github/webhooks";
 
-/** Starts a Node program, and waits until it prints a line that matches `ready`. The bundle's folder has no `.env`. */
-export async function launch(args: string[], env: Record<string, string>, { cwd = DIST, ready = /Listening/ } = {}) {
-  const child = spawn(process.execPath, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
+/** Starts a Node program, and waits until it says that it is listening. The bundle's folder has no `.env`. */
+export async function launch(
+  args: string[],
+  env: Record<string, string>,
+  { cwd = DIST, stdout = "pipe" as "pipe" | "ignore" } = {},
+) {
+  const child = spawn(process.execPath, args, { cwd, env, stdio: ["ignore", stdout, "pipe"] });
   const lines: string[] = [];
   const ended = once(child, "close").then(([code]) => code as number | null);
   const line = await new Promise<string>((resolve, reject) => {
-    for (const input of [child.stdout, child.stderr]) {
+    for (const input of [child.stdout, child.stderr].filter((stream) => stream !== null)) {
       createInterface({ input }).on("line", (text) => {
         lines.push(text);
-        if (ready.test(text)) resolve(text);
+        if (text.includes("Listening")) resolve(text);
       });
     }
     void ended.then((code) => reject(new Error(`It ended with code ${code}: ${lines.join("\n")}`)));
