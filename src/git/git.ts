@@ -1,5 +1,7 @@
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
 import { devNull } from "node:os";
+import { PdlcError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 
 export interface GitOptions {
@@ -54,6 +56,8 @@ export class Git {
           const code = error ? error.code : 0;
           if (typeof code === "number" && (code === 0 || answers.includes(code))) {
             resolve({ code, stdout, stderr: stderr.toString() });
+          } else if (code === "ENOENT" && existsSync(this.#cwd)) {
+            reject(new PdlcError("Git is not on the PATH.", "Install git 2.38 or later."));
           } else reject(new GitError(args, stderr.toString() || (error?.message ?? "")));
         },
       );

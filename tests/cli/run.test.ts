@@ -174,6 +174,7 @@ test("bad usage is refused with its cause, before any log is begun", async () =>
   await refuses(["run", "x", "--budget", "-3"], /US dollars/);
   await refuses(["run", "x"], /ANTHROPIC_API_KEY/, { env: { ANTHROPIC_API_KEY: " " } });
   await refuses(["run", "x"], /no checkout here/, { cwd: scratchFolder() });
+  await refuses(["status"], /Install git/, { env: { PATH: scratchFolder() } });
   await refuses(["run", "--from-todo"], /no TODO.md/);
   await refuses(["run", "--spec", ".kiro/specs/loyalty points"], /Commit/);
   await refuses(["run", "--spec", "docs/idea"], /paths.specs/);
