@@ -9,6 +9,8 @@ export interface GitOptions {
   env?: Record<string, string>;
   /** Exit codes besides 0 that are answers and not faults. */
   answers?: readonly number[];
+  /** The command only reads objects that it names by id, so a success can be remembered. */
+  isFixed?: boolean;
 }
 
 export interface GitResult {
@@ -24,6 +26,8 @@ export class GitError extends Error {
   }
 }
 
+const REMEMBERED = 64;
+const REMEMBERED_BYTES = 1024 * 1024;
 const SAFE_SETTINGS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "core.quotePath=false", "gc.auto=0"];
 const INHERITED = /^(PATH|SYSTEMROOT|TMPDIR|(HTTPS?|NO)_PROXY|GIT_SSL_CAINFO|SSL_CERT_(FILE|DIR))$/i;
 
@@ -31,6 +35,7 @@ const INHERITED = /^(PATH|SYSTEMROOT|TMPDIR|(HTTPS?|NO)_PROXY|GIT_SSL_CAINFO|SSL
 export class Git {
   readonly #cwd: string;
   readonly #env: Record<string, string | undefined>;
+  readonly #remembered = new Map<string, Promise<GitResult>>();
 
   constructor(cwd: string, env: Record<string, string> = {}) {
     this.#cwd = cwd;
@@ -46,7 +51,21 @@ export class Git {
     };
   }
 
-  run(args: readonly string[], { input, env, answers = [] }: GitOptions = {}): Promise<GitResult> {
+  run(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+    if (!options.isFixed) return this.#start(args, options);
+    const remembered = this.#remembered;
+    const key = args.join("\0");
+    const result = remembered.get(key) ?? this.#start(args, options);
+    remembered.delete(key);
+    remembered.set(key, result);
+    const [oldest = ""] = remembered.keys();
+    if (remembered.size > REMEMBERED) remembered.delete(oldest);
+    const forget = (): boolean => remembered.delete(key);
+    result.then(({ code, stdout }) => (code !== 0 || stdout.length > REMEMBERED_BYTES) && forget(), forget);
+    return result;
+  }
+
+  #start(args: readonly string[], { input, env, answers = [] }: GitOptions): Promise<GitResult> {
     return new Promise((resolve, reject) => {
       const child = execFile(
         "git",

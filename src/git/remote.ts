@@ -42,10 +42,12 @@ export class Remote {
     return listed;
   }
 
-  async fetchCommits(repository: Repository, commits: readonly string[], { shallow = false } = {}): Promise<void> {
+  async fetchCommits(repository: Repository, wanted: readonly string[], { shallow = false } = {}): Promise<void> {
+    const commits = wanted.filter((commit) => !repository.present.has(commit));
     if (commits.length === 0) return;
     const kinds = await repository.git.text(["cat-file", "--batch-check"], { input: `${commits.join("\n")}\n` });
     const missing = new Set(kinds.split("\n").flatMap((line) => /^(\w+) missing$/.exec(line)?.[1] ?? []));
+    for (const commit of kinds.match(/^\w+(?= commit )/gm) ?? []) repository.present.add(commit);
     if (missing.size === 0) return;
     // A ref for each commit lets later fetches say what is already here.
     const input = [...missing].map((commit) => `+${commit}:refs/fetched/${commit}\n`).join("");

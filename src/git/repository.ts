@@ -3,7 +3,7 @@ import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { PdlcError } from "../core/errors.ts";
 import { sum } from "../core/lists.ts";
-import { Git, GitError } from "./git.ts";
+import { Git, GitError, type GitOptions } from "./git.ts";
 import { type FoundLine, searchLines } from "./search.ts";
 
 /** New contents by path; null deletes the file. */
@@ -28,6 +28,8 @@ const STATUSES: Record<string, ChangedFile["status"]> = { A: "added", D: "delete
 export class Repository {
   readonly gitDir: string;
   readonly git: Git;
+  /** Commits that were made or found here, which nobody need look for again. */
+  readonly present = new Set<string>();
 
   constructor(gitDir: string) {
     this.gitDir = gitDir;
@@ -59,16 +61,17 @@ export class Repository {
 
   /** The commit that a name stands for, if there is one. */
   async resolve(name: string): Promise<string | undefined> {
+    if (this.present.has(name)) return name;
     const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`];
     return (await this.git.text(args, { answers: [1] })) || undefined;
   }
 
   treeOf(commit: string): Promise<string> {
-    return this.git.text(["rev-parse", "--verify", `${commit}^{tree}`]);
+    return this.git.text(["rev-parse", "--verify", `${commit}^{tree}`], fixedBy(commit));
   }
 
   async mergeBase(one: string, other: string): Promise<string> {
-    const base = await this.git.text(["merge-base", one, other], { answers: [1] });
+    const base = await this.git.text(["merge-base", one, other], { answers: [1], ...fixedBy(one, other) });
     if (base) return base;
     throw new PdlcError(
       "The change and its base have no commit in common.",
@@ -82,7 +85,10 @@ export class Repository {
 
   /** Every file of a commit or tree, or those under some paths. */
   listFiles(treeish: string, under: readonly string[] = []): Promise<string[]> {
-    return this.git.list(["ls-tree", "-r", "-z", "--name-only", "--full-tree", treeish, "--", ...under]);
+    return this.git.list(
+      ["ls-tree", "-r", "-z", "--name-only", "--full-tree", treeish, "--", ...under],
+      fixedBy(treeish),
+    );
   }
 
   /** The text of those of `files` that exist, in one git call. */
@@ -118,7 +124,10 @@ export class Repository {
 
   /** A renamed file counts as one deleted and one added. */
   async changedFiles(from: string, to: string): Promise<ChangedFile[]> {
-    const fields = await this.git.list(["diff-tree", "-r", "-z", "--name-status", "--no-renames", from, to]);
+    const fields = await this.git.list(
+      ["diff-tree", "-r", "-z", "--name-status", "--no-renames", from, to],
+      fixedBy(from, to),
+    );
     return fields.flatMap((letter, index) =>
       index % 2 === 0 ? [{ path: fields[index + 1] ?? "", status: STATUSES[letter] ?? "modified" }] : [],
     );
@@ -156,9 +165,11 @@ export class Repository {
     return this.#treeWith(treeish, [...files.map(removal), ...(await this.#entries(source, files))]);
   }
 
-  commit(tree: string, parents: readonly string[], message: string): Promise<string> {
+  async commit(tree: string, parents: readonly string[], message: string): Promise<string> {
     const args = ["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree];
-    return this.git.text(args, { input: message });
+    const commit = await this.git.text(args, { input: message });
+    this.present.add(commit);
+    return commit;
   }
 
   async commitEdits(parent: string, edits: FileEdits, message: string): Promise<string> {
@@ -175,7 +186,7 @@ export class Repository {
 
   async #entries(treeish: string, files: readonly string[]): Promise<string[]> {
     const wanted = new Set(files);
-    const listing = await this.git.list(["ls-tree", "-r", "-z", "--full-tree", treeish]);
+    const listing = await this.git.list(["ls-tree", "-r", "-z", "--full-tree", treeish], fixedBy(treeish));
     return listing.filter((entry) => wanted.has(pathOf(entry)));
   }
 
@@ -192,6 +203,11 @@ export class Repository {
       await rm(env.GIT_INDEX_FILE, { force: true });
     }
   }
+}
+
+/** A name can move, but what is asked of ids alone always has the same answer. */
+function fixedBy(...names: string[]): GitOptions {
+  return { isFixed: names.every((name) => /^[0-9a-f]{40}$/.test(name)) };
 }
 
 function pathOf(entry: string): string {

@@ -37,26 +37,33 @@ export interface JobRun {
   url: string;
 }
 
-/** The latest runs of one job, newest first. The workflow's `run-name` tells them apart. */
-export async function recentRuns(
-  { octokit, repo, workflow }: GitHub,
-  job: JobName,
-  target: number | string,
-): Promise<JobRun[]> {
+async function dispatchedRuns({ octokit, repo, workflow }: GitHub): Promise<(JobRun & { title: string })[]> {
   const { data } = await octokit.actions.listWorkflowRuns({
     ...repo,
     workflow_id: workflow,
     event: "workflow_dispatch",
     per_page: 100,
   });
-  return data.workflow_runs
-    .filter((run) => run.display_title === `pdlc ${job} ${target}`)
-    .map(({ id, conclusion, created_at, html_url }) => ({
-      id,
-      conclusion,
-      createdAt: Date.parse(created_at),
-      url: html_url,
-    }));
+  return data.workflow_runs.map(({ id, display_title, conclusion, created_at, html_url }) => ({
+    id,
+    title: display_title,
+    conclusion,
+    createdAt: Date.parse(created_at),
+    url: html_url,
+  }));
+}
+
+/** The latest runs of one job, newest first. The workflow's `run-name` tells them apart. */
+export async function recentRuns(github: GitHub, job: JobName, target: number | string): Promise<JobRun[]> {
+  return (await dispatchedRuns(github)).filter(({ title }) => title === `pdlc ${job} ${target}`);
+}
+
+/** The ids of the work jobs that have not ended. Of those in one issue's lane, only the oldest can be running. */
+export async function workUnderWay(github: GitHub): Promise<number[]> {
+  const open = (await dispatchedRuns(github)).filter(
+    ({ title, conclusion }) => !conclusion && title.startsWith("pdlc work "),
+  );
+  return [...new Map(open.map(({ title, id }) => [title, id])).values()];
 }
 
 /** A lease is `<run id>.<attempt>`, and holds while that attempt is running. */

@@ -27,12 +27,11 @@ export const build: StepRunner<"build"> = async (step, context) => {
   const { tree, parents = [head], ...claims } = made;
   const title = step.job.kind === "batch" && !step.job.part ? batchOf(state, step.job)?.title : undefined;
   const subject = clip((title ?? claims.summary).replace(/\s+/g, " "), 72);
-  const [before, lines, fresh] = await Promise.all([
-    repository.treeOf(head),
+  const [lines, fresh] = await Promise.all([
     repository.changedLines(head, tree),
     repository.commit(tree, parents, defuse(`${subject}\n\n${claims.summary}\n`)),
   ]);
-  const commit = parents.length === 1 && tree === before ? head : fresh;
+  const commit = parents.length === 1 && lines === 0 && tree === (await repository.treeOf(head)) ? head : fresh;
   return {
     outcome: { kind: "build", work: { ...claims, base: head, commit, lines } },
     refs: [{ ref: `refs/heads/${workBranchOf(state, id)}`, commit }],

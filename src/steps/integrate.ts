@@ -19,11 +19,15 @@ export const integrate: StepRunner<"integrate"> = async ({ build }, context) => 
   const merged = await merge(work, built.step.job, context);
   if ("problem" in merged) return { outcome: { kind: "integrate", problem: merged.problem } };
 
-  const edits = await bookkeeping(work, built.step.job, merged.commit, context);
-  const to =
-    Object.keys(edits).length > 0
-      ? await context.repository.commitEdits(merged.commit, edits, "Tick the tasks and register the flows")
-      : merged.commit;
+  const [problem, to] = await Promise.all([
+    merged.isNew ? retest(work, merged.commit, context) : undefined,
+    bookkeeping(work, built.step.job, merged.commit, context).then((edits) =>
+      Object.keys(edits).length > 0
+        ? context.repository.commitEdits(merged.commit, edits, "Tick the tasks and register the flows")
+        : merged.commit,
+    ),
+  ]);
+  if (problem) return { outcome: { kind: "integrate", problem } };
   const attempts = done(state, "build").filter(
     ({ step, outcome }) => step.job.key.split("/")[0] === built.step.job.key && outcome.work,
   );
@@ -34,8 +38,12 @@ export const integrate: StepRunner<"integrate"> = async ({ build }, context) => 
   };
 };
 
-async function merge(work: Work, job: Job, context: StepContext): Promise<{ commit: string } | { problem: string }> {
-  const { config, repository, head, workshop, signal } = context;
+async function merge(
+  work: Work,
+  job: Job,
+  context: StepContext,
+): Promise<{ commit: string; isNew?: boolean } | { problem: string }> {
+  const { repository, head } = context;
   if (work.base === head) return { commit: work.commit };
   if (await repository.contains(head, work.commit)) return { commit: head };
   const { tree, conflicts } = await repository.merge(head, work.commit);
@@ -45,27 +53,32 @@ async function merge(work: Work, job: Job, context: StepContext): Promise<{ comm
     [head, work.commit],
     `Merge the work on ${job.kind === "batch" ? "batch " : ""}${job.subject}`,
   );
-  const meanwhile = (await repository.changedFiles(work.base, head))
-    .map(({ path }) => path)
-    .filter((file) => !file.startsWith(".pdlc/"));
-  if (meanwhile.length === 0) return { commit };
-  const tests = await workshop.ready(context, commit, (workspace) =>
-    runRelatedTests(workspace, config, [...work.files, ...meanwhile], signal),
-  );
-  return tests && !tests.passed
-    ? { problem: `The merge is clean, but tests fail on it.\n${tests.report}` }
-    : { commit };
+  return { commit, isNew: true };
+}
+
+/** A test that the merge breaks must reach a file that the merge changes, so only those run. */
+async function retest(work: Work, commit: string, context: StepContext): Promise<string | undefined> {
+  const { config, repository, head, workshop, signal } = context;
+  const changed = async (from: string, to: string): Promise<string[]> =>
+    (await repository.changedFiles(from, to)).map(({ path }) => path).filter((file) => !file.startsWith(".pdlc/"));
+  const [meanwhile, own] = await Promise.all([changed(work.base, head), changed(head, commit)]);
+  if (meanwhile.length === 0) return undefined;
+  const tests = await workshop.ready(context, commit, (workspace) => runRelatedTests(workspace, config, own, signal));
+  return tests && !tests.passed ? `The merge is clean, but tests fail on it.\n${tests.report}` : undefined;
 }
 
 async function bookkeeping(work: Work, job: Job, commit: string, context: StepContext): Promise<FileEdits> {
   const { state, repository } = context;
   const edits: FileEdits = {};
   const tasksPath = `${specFolderOf(state)}/tasks.md`;
-  const tasks = work.tasks.length > 0 ? await repository.readFile(commit, tasksPath) : undefined;
+  const hasClaims = work.flows.length + work.retires.length > 0;
+  const [tasks, registered] = await Promise.all([
+    work.tasks.length > 0 ? repository.readFile(commit, tasksPath) : undefined,
+    hasClaims ? loadFlows(context, commit) : undefined,
+  ]);
   if (tasks !== undefined) edits[tasksPath] = tickTasks(tasks, work.tasks);
-  if (work.flows.length + work.retires.length === 0) return edits;
+  if (!registered) return edits;
 
-  const registered = await loadFlows(context, commit);
   const flows = new Map(registered.flows.map((flow) => [flow.id, flow]));
   for (const flow of work.flows) {
     // A fix replaces a flow on purpose; two batches only happen to choose one name.

@@ -99,6 +99,7 @@ async function using<T>(workspace: Workspace, use: (workspace: Workspace) => Pro
   try {
     return await use(workspace);
   } finally {
-    await workspace.dispose();
+    // Deleting a project's dependencies takes seconds, and whatever is left goes with the scratch folder.
+    workspace.dispose().catch(() => {});
   }
 }

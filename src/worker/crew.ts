@@ -1,4 +1,5 @@
 import { usd } from "../core/format.ts";
+import { fails } from "../run/history.ts";
 import type { StepRecord } from "../run/state.ts";
 import { keyOf } from "../run/steps.ts";
 import { Allowance } from "./allowance.ts";
@@ -50,6 +51,13 @@ export class Crew {
   /** Steps that have ended, and wait for the log to say so. */
   get endings(): Ending[] {
     return [...this.#members.values()].flatMap(({ ending }) => ending ?? []);
+  }
+
+  /** A review that found nothing changes no other step's course, so while Actors work it can ride with a later push. */
+  get hasNews(): boolean {
+    const members = [...this.#members.values()];
+    const isBuilding = members.some(({ record, ending }) => record.step.kind === "build" && !ending);
+    return members.some(({ record, ending }) => ending && !(isBuilding && isCleanReview(record, ending)));
   }
 
   has(id: string): boolean {
@@ -123,4 +131,10 @@ export class Crew {
     const actors = [...this.#members.values()].filter(({ record }) => record.step.kind === "build").length;
     this.#narrowed = { width: Math.max(1, Math.floor(actors / 2)), until: this.#environment.clock.now() + NARROW_MS };
   }
+}
+
+function isCleanReview({ step }: StepRecord, ending: Ending): boolean {
+  const outcome = "result" in ending ? ending.result.outcome : undefined;
+  const isFirst = step.kind === "review" && step.recheck.length === 0;
+  return isFirst && outcome?.kind === "review" && !outcome.critiques.some(fails);
 }

@@ -10,7 +10,7 @@ import type { Repository } from "../git/repository.ts";
 import { accessLookup } from "../github/authority.ts";
 import type { GitHub } from "../github/client.ts";
 import { listen } from "../github/inbox.ts";
-import { dispatch, isRunning, recentRuns, setGate } from "../github/jobs.ts";
+import { dispatch, isRunning, recentRuns, setGate, workUnderWay } from "../github/jobs.ts";
 import { findOrigin } from "../github/origin.ts";
 import { Noticeboard, withDescription } from "../github/publish.ts";
 import { ensurePull, isStackedOn, openPulls } from "../github/pulls.ts";
@@ -68,6 +68,11 @@ export function githubHost(site: Site & Issues, run: number, lease: string): Hos
     tracker: relatives,
     handOver: () => dispatch(github, "work", run),
     callLane: (lane) => dispatch(github, "work", run, lane),
+
+    async crowd() {
+      const ids = await workUnderWay(github);
+      return { jobs: ids.length, ahead: ids.filter((id) => id < Number.parseInt(lease, 10)).length };
+    },
 
     async tips(state) {
       const [base, fallback] = [`refs/heads/${state.base}`, `refs/heads/${github.defaultBranch}`];

@@ -10,11 +10,13 @@ export class Publisher {
   readonly #publish: () => Promise<void>;
   readonly #clock: Clock;
   readonly #report: (line: string) => void;
+  readonly #pauseMs: () => number;
   readonly #closing = new AbortController();
   #isStale = false;
   #loop: Promise<void> | undefined;
 
-  constructor(publish: () => Promise<void>, clock: Clock, report: (line: string) => void) {
+  constructor(publish: () => Promise<void>, clock: Clock, report: (line: string) => void, pauseMs = (): number => 0) {
+    this.#pauseMs = pauseMs;
     this.#publish = publish;
     this.#clock = clock;
     this.#report = report;
@@ -40,7 +42,7 @@ export class Publisher {
         this.#isStale = true;
         this.#report(`Could not publish, and will try again: ${explain(error)}`);
       });
-      await this.#clock.sleep(PAUSE_MS, signal).catch(() => {});
+      await this.#clock.sleep(Math.max(PAUSE_MS, this.#pauseMs()), signal).catch(() => {});
     } while (this.#isStale && !signal.aborted);
     this.#loop = undefined;
   }

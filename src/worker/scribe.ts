@@ -34,15 +34,16 @@ export class Scribe {
     this.#isLate = isLate;
   }
 
-  async advance(sighting: Sighting | undefined): Promise<void> {
+  /** Says whether there was anything to write. */
+  async advance(sighting: Sighting | undefined): Promise<boolean> {
     const { endings } = this.#crew;
     // A refusal is blamed on as little as can be: first on an integration that came along, then on the steps that push.
-    await this.#append(sighting, endings, true)
+    return this.#append(sighting, endings, true)
       .catch(onRefusal(() => this.#append(sighting, endings, false)))
       .catch(onRefusal((error) => this.#append(sighting, endings.map(refused(error)), false)));
   }
 
-  async #append(sighting: Sighting | undefined, endings: readonly Ending[], mayIntegrate: boolean): Promise<void> {
+  async #append(sighting: Sighting | undefined, endings: readonly Ending[], mayIntegrate: boolean): Promise<boolean> {
     const crew = this.#crew;
     let drafted = { state: stateOf(this.#journal), ended: endings };
     const events = await this.#journal
@@ -63,6 +64,7 @@ export class Scribe {
     }
     crew.confirm();
     for (const ending of ended) crew.release(ending);
+    return events.length > 0;
   }
 
   async #record(draft: Draft, sighting: Sighting | undefined, endings: readonly Ending[]): Promise<void> {
@@ -132,7 +134,7 @@ function isFastForward(state: RunState, { step }: StepRecord): boolean {
   return done(state, "build").some(({ id, outcome }) => id === step.build && outcome.work?.base === state.head);
 }
 
-function onRefusal(next: (error: PushRefused) => Promise<void>): (error: unknown) => Promise<void> {
+function onRefusal<T>(next: (error: PushRefused) => T): (error: unknown) => T {
   return (error) => {
     if (error instanceof PushRefused) return next(error);
     throw error;

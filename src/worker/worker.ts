@@ -7,6 +7,7 @@ import type { RunState, Stamp } from "../run/state.ts";
 import { Crew } from "./crew.ts";
 import { type Environment, isLead } from "./host.ts";
 import { Lookout, type Sighting } from "./lookout.ts";
+import { Pace } from "./pace.ts";
 import { loadRules } from "./policy.ts";
 import { Publisher } from "./publisher.ts";
 import { Scribe } from "./scribe.ts";
@@ -18,17 +19,19 @@ const GRACE_MS = 45 * MINUTE_MS;
 
 /** Works on one run until it is finished, needs a person, or must be handed to a successor. */
 export async function work(environment: Environment): Promise<RunState | undefined> {
-  const { run, store, clock, host, secrets } = environment;
+  const { run, store, clock, host, secrets, signal } = environment;
+  const pace = new Pace(host, clock, signal);
   const journal = new Journal(run, store, clock, secrets);
   if (!(await journal.reload())) {
     const origin = isLead(environment) && (await host.findOrigin());
     if (!origin) return undefined;
+    await pace.firstTurn();
     await journal.commit((draft) => draft.add(...(draft.state ? [] : [{ type: "run.started", origin } as const])));
   }
   const state = stateOf(journal);
   const tips = await host.tips(state);
   const lookout = new Lookout(environment, journal, tips, await loadRules(environment, state, tips.trunk));
-  await new Worker(environment, journal, lookout).run();
+  await new Worker(environment, journal, lookout, pace).run();
   return journal.state;
 }
 
@@ -36,6 +39,7 @@ class Worker {
   readonly #environment: Environment;
   readonly #journal: Journal;
   readonly #lookout: Lookout;
+  readonly #pace: Pace;
   readonly #crew: Crew;
   readonly #scribe: Scribe;
   readonly #publisher: Publisher | undefined;
@@ -46,7 +50,8 @@ class Worker {
   #sighting: Sighting | undefined;
   #listenAt = 0;
 
-  constructor(environment: Environment, journal: Journal, lookout: Lookout) {
+  constructor(environment: Environment, journal: Journal, lookout: Lookout, pace: Pace) {
+    this.#pace = pace;
     const { host, clock, report } = environment;
     this.#environment = environment;
     this.#journal = journal;
@@ -54,11 +59,16 @@ class Worker {
     this.#startedAt = clock.now();
     this.#crew = new Crew(environment, {
       extend: (id, shortUsd) => this.#extend(id, shortUsd),
-      onEnding: () => this.#wake.abort(),
+      onEnding: () => this.#crew.hasNews && this.#wake.abort(),
     });
     this.#scribe = new Scribe(environment, journal, lookout, this.#crew, () => this.#isLate());
     if (isLead(environment))
-      this.#publisher = new Publisher(() => host.publish(stateOf(journal), lookout.rules.config), clock, report);
+      this.#publisher = new Publisher(
+        () => host.publish(stateOf(journal), lookout.rules.config),
+        clock,
+        report,
+        () => pace.progressMs,
+      );
   }
 
   async run(): Promise<void> {
@@ -91,7 +101,8 @@ class Worker {
     for (;;) {
       const wasIdle = !isBusy();
       const sighting = await this.#listen(wasIdle);
-      await this.#scribe.advance(sighting);
+      if (crew.endings.length > 0) await this.#pace.turn();
+      if (await this.#scribe.advance(sighting)) this.#pace.pushed();
       const state = stateOf(this.#journal);
       if (state.held?.how === "cancelled" || state.pullState === "closed" || this.#isLate(GRACE_MS)) crew.stop();
       if (!isBusy()) {
@@ -102,7 +113,7 @@ class Worker {
       shown = state.last.seq;
       await this.#callLanes(state);
       this.#wake = new AbortController();
-      if (crew.endings.length > 0 || this.#sighting) continue;
+      if (crew.hasNews || this.#sighting) continue;
       const pause = signal.aborted || this.#looking ? LISTEN_MS : Math.max(0, this.#listenAt - clock.now());
       await clock.sleep(pause, this.#wake.signal).catch(() => {});
     }

@@ -7,7 +7,7 @@ type Section = (seed: number) => Promise<object>;
 const SECTIONS: Record<string, Section> = {
   planning: async (seed) => (await import("./planning.ts")).benchPlanning(seed),
   reports: async () => ({ reports: await (await import("./reports.ts")).benchReports() }),
-  features: async () => ({ features: await (await import("./features.ts")).benchFeatures() }),
+  traffic: async () => (await import("./traffic.ts")).benchTraffic(),
   parallel: async (seed) => (await import("./parallel.ts")).benchParallel(seed),
   features: async () => ({ features: await (await import("./features.ts")).benchFeatures() }),
   cli: async () => (await import("./cli.ts")).benchCli(),

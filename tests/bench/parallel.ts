@@ -95,7 +95,11 @@ export async function measurePlan(graph: Graph, width: number, testMs: number) {
     };
     const chain = (name: string): number => own(name) + Math.max(0, ...graph[name]!.map(chain));
     const limitMs = Math.max(...names.map(chain), sum(names.map(own)) / width);
-    return { width, seconds: ms / 1000, limitSeconds: limitMs / 1000, ratio: ms / limitMs };
+    const reviewMs =
+      REQUEST_MS *
+      claude.requests.filter((one) => ["advocate", "skeptic"].includes(roleOf(one)) && one.endedAt! <= end).length;
+    const ratioCountingReviews = ms / Math.max(limitMs, (sum(names.map(own)) + reviewMs) / width);
+    return { width, seconds: ms / 1000, limitSeconds: limitMs / 1000, ratio: ms / limitMs, ratioCountingReviews };
   } finally {
     await world.close();
   }

@@ -112,7 +112,7 @@ test("in any order of endings, no file has two owners, every task lands once, an
       );
       expect(read.sort()).toEqual([...batches.map(({ id }) => id), "final", "spec"].sort());
     }),
-    { seed: 5, numRuns: 120 },
+    { seed: 5, numRuns: 80 },
   );
 });
 

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { moduleOf, moduleWork, planScript } from "../support/plans.ts";
-import { done, inOrder, once, write } from "../support/script.ts";
+import { buildPoints, done, inOrder, once, TWEAK, write } from "../support/script.ts";
+import { POINTS } from "../support/shop.ts";
 import { story } from "./story.ts";
 
 const GRAPH = { tax: [], tip: [] };
@@ -57,4 +58,27 @@ test("batches that collide, a person's push and a conflict with the base all sur
   expect(world.reviews()).toHaveLength(reviews + 1);
   expect(world.gate()?.state).toBe("success");
   expect((await maya.merge(world.pull.number)).merged).toBe(true);
+}, 240_000);
+
+test("a push that merges cleanly but breaks the batch is caught by the retest", async () => {
+  const rate = (name: string) => ({ "src/rate.js": `export const ${name} = 100;\n` });
+  const using = (name: string) => `import { ${name} } from "./rate.js";\n${POINTS.replace("100", name)}`;
+  const world = await story({
+    files: rate("RATE"),
+    script: {
+      ...TWEAK,
+      actor: once(async (asked) => {
+        await world.github.as("dev").commit(world.pull.head, rate("CENTS"));
+        return buildPoints(asked, { source: using("RATE") });
+      }),
+      merger: once([write("src/points.js", using("CENTS")), done("Took the new name.")]),
+    },
+  });
+
+  await world.start();
+
+  expect(world.asked("merger")[0]?.brief).toContain("The merge is clean, but tests fail on it.");
+  expect(await world.file("src/rate.js")).toContain("CENTS");
+  expect(await world.file("src/points.js")).toBe(using("CENTS"));
+  expect(world.gate()?.state).toBe("success");
 }, 240_000);
