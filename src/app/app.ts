@@ -3,7 +3,7 @@ import { createProbot, type Probot, ProbotOctokit } from "probot";
 import { systemClock } from "../core/clock.ts";
 import { PdlcError } from "../core/errors.ts";
 import type { Grant } from "../github/app-protocol.ts";
-import { API_VERSION, connect, type GitHub } from "../github/client.ts";
+import { API_VERSION, connect, type GitHub, statusOf } from "../github/client.ts";
 import { Memory } from "./memory.ts";
 import type { Settings } from "./settings.ts";
 
@@ -91,9 +91,9 @@ export class App {
     return connect({ ...connection, patienceMs: PATIENCE_MS }, systemClock);
   }
 
-  /** After a refusal, which may mean that the token was revoked or that the App's permissions have changed. */
-  forgetToken(place: Place): void {
-    this.#tokens.forget(keyOf(place));
+  /** A refusal may mean that the token was revoked or that the App's permissions have changed. */
+  forgetRefusedToken(place: Place, error: unknown): void {
+    if (statusOf(error) === 401 || statusOf(error) === 403) this.#tokens.forget(keyOf(place));
   }
 }
 

@@ -48,7 +48,7 @@ export class Deliveries {
       return { said: await onEvent(github, event, payload), mattered };
     } catch (error) {
       if (error instanceof NotServed) return { said: await this.#explain(place, error.mode, payload), mattered };
-      if (statusOf(error) === 401 || statusOf(error) === 403) app.forgetToken(place);
+      app.forgetRefusedToken(place, error);
       if (statusOf(error) !== 404 || (await hasWorkflow(github))) throw error;
       // The check is already pending, and nothing else would ever end that.
       const commit = event === "pull_request" && payload.pull_request?.head.sha;

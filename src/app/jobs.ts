@@ -74,7 +74,12 @@ export class Jobs {
       const installation = (await app.octokit.rest.apps.getRepoInstallation({ owner, repo })).data.id;
       const place = { installation, id: claims.repository_id, owner, repo, defaultBranch: "" };
       const github = await app.visit(place);
-      const [{ data }, job] = await Promise.all([github.octokit.repos.get(github.repo), jobOf(github, claims)]);
+      const [{ data }, job] = await Promise.all([github.octokit.repos.get(github.repo), jobOf(github, claims)]).catch(
+        (error: unknown) => {
+          app.forgetRefusedToken(place, error);
+          throw error;
+        },
+      );
       const rights = RIGHTS.get(job ?? "");
       if (data.id !== place.id || ref !== `refs/heads/${data.default_branch}` || !rights)
         throw new Refusal(403, ONLY_OURS);

@@ -17,7 +17,7 @@ export function noWorkflowText(address: string): string {
     "The App is installed, but the work is done by `.github/workflows/pdlc.yml`, which the default branch lacks.",
     "**Next:**",
     [
-      "1. Run `npx pdlc-bot init` in a checkout, and merge the files that it writes.",
+      "1. Run `pdlc init` in a checkout, and merge the files that it writes.",
       "2. Under Settings, Secrets and variables, Actions, add the secret `ANTHROPIC_API_KEY`.",
       `3. In the same place, add the variable \`PDLC_APP_URL\` with the value \`${address}\`.`,
       "4. Ask again.",

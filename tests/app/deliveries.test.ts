@@ -131,7 +131,7 @@ test("the server answers only where the variable names it, and says what a repos
     return github.comments(issue).map(({ body }) => body);
   };
   delete github.vars.PDLC_APP_URL;
-  expect(await labelled()).toEqual([expect.stringMatching(`not set up[^]*pdlc-bot init[^]*${app.url}`)]);
+  expect(await labelled()).toEqual([expect.stringMatching(`not set up[^]*pdlc init[^]*${app.url}`)]);
 
   await maya.commit("main", { [WORKFLOW]: idleWorkflow() });
   expect(await labelled()).toEqual([]);

@@ -150,7 +150,7 @@ export async function benchApp(count = 50_000) {
       cpuMicroseconds: Math.round(((cpuSeconds(server) - cpu) / count) * 1e6),
       memoryMiB: memoryMiB.join(" "),
     }));
-    return { deliveries: count, callsPerIrrelevant, callsPerCommand, pdlc, bare, bareSilent };
+    return { deliveries: count, callsPerIrrelevant, callsPerCommand, server: { pdlc, bare, bareSilent } };
   } finally {
     await Promise.all(running.map((server) => server.stop("SIGKILL")));
     github.close();

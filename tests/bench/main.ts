@@ -11,6 +11,7 @@ const SECTIONS: Record<string, Section> = {
   parallel: async (seed) => (await import("./parallel.ts")).benchParallel(seed),
   features: async () => ({ features: await (await import("./features.ts")).benchFeatures() }),
   cli: async () => (await import("./cli.ts")).benchCli(),
+  app: async () => (await import("./app.ts")).benchApp(),
 };
 
 function options() {
