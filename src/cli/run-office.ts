@@ -1,5 +1,4 @@
-import { copyFile, mkdtemp, realpath } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { copyFile } from "node:fs/promises";
 import path from "node:path";
 import { CONFIG_PATH, type Config, parseConfig } from "../config/schema.ts";
 import { systemClock } from "../core/clock.ts";
@@ -8,7 +7,6 @@ import { findCheckout } from "../evidence/checkout.ts";
 import { Git, GitError } from "../git/git.ts";
 import { aheadRef, LocalRemote } from "../git/local.ts";
 import { Repository } from "../git/repository.ts";
-import { removeFolder } from "../git/worktree.ts";
 import { GitStore } from "../log/git-store.ts";
 import { isGreen } from "../run/history.ts";
 import { branchOf } from "../run/names.ts";
@@ -17,6 +15,7 @@ import type { Standing } from "../view/terminal/standing.ts";
 import { inTerminalWords } from "../view/terminal/words.ts";
 import { baseRef, type Desk, fateOf } from "../worker/terminal-host.ts";
 import { holderOf } from "./run-lock.ts";
+import { withScratch } from "./scratch.ts";
 
 /** The checkout around the working folder, and the runs in its repository. */
 export interface Office extends Desk {
@@ -27,11 +26,20 @@ export interface Office extends Desk {
   git: Git;
   store: GitStore;
   scratch: string;
+  signal: AbortSignal;
 }
 
-export async function withOffice<T>(use: (office: Office) => Promise<T>): Promise<T> {
+/** Runs a command in the checkout around the working folder. Returns the exit code. */
+export function withOffice(command: (office: Office) => Promise<number>): Promise<number> {
+  return withScratch("run", (scratch, signal) => inOffice(scratch, signal, command));
+}
+
+async function inOffice(
+  scratch: string,
+  signal: AbortSignal,
+  use: (office: Office) => Promise<number>,
+): Promise<number> {
   const { top, commonDir } = await findCheckout(process.cwd());
-  const scratch = await realpath(await mkdtemp(path.join(tmpdir(), "pdlc-run-")));
   try {
     const own = new Repository(commonDir);
     const repository = await Repository.create(path.join(scratch, "code.git"));
@@ -43,7 +51,7 @@ export async function withOffice<T>(use: (office: Office) => Promise<T>): Promis
     const git = new Git(top);
     const branch = (await git.text(["branch", "--show-current"])) || undefined;
     const store = new GitStore(records, remote, systemClock);
-    return await use({ top, branch, git, own, remote, repository, store, scratch, clock: systemClock });
+    return await use({ top, branch, git, own, remote, repository, store, scratch, signal, clock: systemClock });
   } catch (error) {
     if (error instanceof PdlcError) throw new PdlcError(inTerminalWords(error.message), inTerminalWords(error.fix));
     if (!(error instanceof GitError)) throw error;
@@ -51,8 +59,6 @@ export async function withOffice<T>(use: (office: Office) => Promise<T>): Promis
       error.message,
       "pdlc needs git 2.38 or later, and a clone that is not partial and that you can write to.",
     );
-  } finally {
-    await removeFolder(scratch);
   }
 }
 

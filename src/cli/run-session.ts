@@ -29,6 +29,7 @@ import { commandsFor, type Said } from "./run-commands.ts";
 import { lock } from "./run-lock.ts";
 import { type Office, runsOf, standingOf } from "./run-office.ts";
 import { isTerminal, paint, Screen, widthOf } from "./run-screen.ts";
+import { SIGNALS } from "./scratch.ts";
 
 export interface SessionOptions {
   iterations?: number;
@@ -36,7 +37,6 @@ export interface SessionOptions {
   json?: boolean;
 }
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const INTERRUPTED = 128 + constants.signals.SIGINT;
 
 /** Says what is missing before anything is written or spent. */
@@ -57,6 +57,7 @@ export async function attend(
   said: readonly Said[],
   options: SessionOptions,
 ): Promise<number> {
+  office.signal.throwIfAborted();
   const unlock = lock(office.own, state.origin.number);
   try {
     return await new Session(office, state.origin.number, options).attend(said);
@@ -85,6 +86,7 @@ class Session {
   async attend(first: readonly Said[]): Promise<number> {
     const { signal } = this.#stop;
     const screen = this.#screen;
+    // These stay after the first signal, since log-update ends a process in which nobody else listens.
     for (const name of SIGNALS) process.on(name, () => this.#interrupt(name));
     const environment = this.#environment();
     let standing = await this.#standing();

@@ -36,6 +36,7 @@ export async function run(words: readonly string[], options: RunOptions): Promis
         : options.fromTodo
           ? await wishFromTodo(office, await runsOf(office))
           : wishFromText(request);
+    office.signal.throwIfAborted();
     const state = await begin(office, await nextNumber(office, head), base, wish, options);
     if (await office.git.text(["--no-optional-locks", "status", "--porcelain", "--untracked-files=no"]))
       process.stderr.write("The run starts from your last commit. Your uncommitted work stays out of it.\n");

@@ -3,7 +3,7 @@ import { constants, tmpdir } from "node:os";
 import path from "node:path";
 import { removeFolder } from "../git/worktree.ts";
 
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** Runs a command with a folder that goes afterwards, even if it is interrupted. Returns the exit code. */
 export async function withScratch(
