@@ -46,7 +46,7 @@ export const modelsSchema = z
     actorStandard: model(SONNET).describe("Builds tasks of standard complexity."),
     actorHigh: model(OPUS).describe("Builds tasks of high complexity."),
     critic: model(SONNET).describe("Reviews code."),
-    director: model(OPUS).describe("Rules on split verdicts and open questions."),
+    director: model(OPUS).describe("Rules on split verdicts."),
     writer: model(SONNET).describe("Writes the retrospective and the docs."),
     prices: z
       .record(z.string(), modelPrice)
