@@ -17,7 +17,7 @@ fail() {
 
 git switch --quiet --detach
 # The templates are bundled, and `pdlc init` must write workflows that use this repository's action.
-git grep -lz your-org/pdlc -- src README.md docs |
+git grep -lz your-org/pdlc -- src README.md docs app.yml |
   xargs -0 sed -i -E "s#your-org/pdlc@v[0-9]+#your-org/pdlc@${version%%.*}#g; s#your-org/pdlc#$repository#g"
 PDLC_DIST=dist npm run --silent bundle
 # The bundle is committed, so an install from the tag has nothing to build.
