@@ -1,8 +1,9 @@
+import wrap from "wrap-ansi";
 import { printable } from "../core/terminal.ts";
 import { plural } from "../core/text.ts";
 import type { Diagnosis } from "../setup/diagnosis.ts";
 import { examine } from "../setup/doctor.ts";
-import { paint } from "./run-screen.ts";
+import { isTerminal, paint, widthOf } from "./run-screen.ts";
 import { withScratch } from "./scratch.ts";
 
 const COLOURS = { pass: "green", fail: "red", warn: "yellow", unknown: "magenta", off: "dim" } as const;
@@ -35,6 +36,11 @@ function linesOf({ id, status, summary, fix, detail }: Diagnosis): string {
     ...(detail?.split("\n").map((line) => `| ${line}`) ?? []),
     ...(fix && status !== "pass" ? [`Fix: ${fix}`] : []),
   ];
-  const text = [summary, ...below].join("\n").replaceAll("\n", `\n${" ".repeat(STATUS_WIDTH + ID_WIDTH)}`);
-  return `${paint(process.stdout, COLOURS[status], status.padEnd(STATUS_WIDTH))}${id.padEnd(ID_WIDTH)}${printable(text)}\n`;
+  const indent = STATUS_WIDTH + ID_WIDTH;
+  const lines = printable([summary, ...below].join("\n"));
+  const fitted = isTerminal(process.stdout)
+    ? wrap(lines, Math.max(30, widthOf(process.stdout) - indent), { hard: true })
+    : lines;
+  const text = fitted.replaceAll("\n", `\n${" ".repeat(indent)}`);
+  return `${paint(process.stdout, COLOURS[status], status.padEnd(STATUS_WIDTH))}${id.padEnd(ID_WIDTH)}${text}\n`;
 }

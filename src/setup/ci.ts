@@ -26,7 +26,7 @@ export function readCi(project: Project): Ci {
     const events = [...textsAt(workflow, "on"), ...keysAt(workflow, "on")];
     const isForReleases = valueAt(workflow, "on", "push", "tags") && !valueAt(workflow, "on", "push", "branches");
     if (!events.includes("pull_request") && (!events.includes("push") || isForReleases)) continue;
-    ci.names.push(textsAt(workflow, "name")[0] ?? file);
+    ci.names.push(textsAt(workflow, "name")[0] || file);
     for (const [, job] of entriesAt(workflow, "jobs")) readJob(job, ci);
   }
   return { ...ci, names: unique(ci.names), commands: unique(ci.commands), services: unique(ci.services) };

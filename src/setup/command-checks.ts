@@ -4,7 +4,7 @@ import { adviceFor } from "../evidence/advice.ts";
 import { lend } from "../evidence/borrowed.ts";
 import { ALL_STEPS, runCommands } from "../evidence/commands.ts";
 import { endingWith } from "../evidence/judge.ts";
-import { localRunner } from "../evidence/local.ts";
+import { type BestRunner, localRunner } from "../evidence/local.ts";
 import { viewOfTree } from "../evidence/views.ts";
 import { checkCommands } from "../gate/checks/commands.ts";
 import { checkCoverage, overallShare } from "../gate/checks/coverage.ts";
@@ -16,6 +16,12 @@ import type { Diagnosis } from "./diagnosis.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { endOf } from "./talk.ts";
 
+export function checkSandbox({ noSandbox }: BestRunner): Diagnosis {
+  if (!noSandbox) return { id: "sandbox", status: "pass", summary: "Commands run in bubblewrap." };
+  const summary = `${noSandbox.message} \`pdlc run\` needs one, and the gate runs commands unconfined.`;
+  return { id: "sandbox", status: "warn", summary, fix: noSandbox.fix };
+}
+
 /** Opens the sandbox, and runs the configured commands as the gate would. */
 export async function checkByRunning(
   snapshot: Snapshot,
@@ -24,14 +30,7 @@ export async function checkByRunning(
   signal: AbortSignal,
 ): Promise<Diagnosis[]> {
   const { runner, noSandbox, borrowed } = await localRunner(snapshot, config);
-  const sandbox: Diagnosis = noSandbox
-    ? {
-        id: "sandbox",
-        status: "warn",
-        summary: `${noSandbox.message} \`pdlc run\` needs one; the commands ran unconfined.`,
-        fix: noSandbox.fix,
-      }
-    : { id: "sandbox", status: "pass", summary: "Commands run in bubblewrap." };
+  const sandbox = checkSandbox({ runner, noSandbox });
   if (!config.commands.test) {
     const fix = `Run \`pdlc init\`, or set \`commands.test\` in ${CONFIG_PATH}.`;
     return [sandbox, { id: "commands", status: "fail", summary: "There is no test command.", fix }];

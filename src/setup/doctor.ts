@@ -3,10 +3,11 @@ import { ModelError } from "../agents/model.ts";
 import { CONFIG_PATH, type Config, parseConfig } from "../config/schema.ts";
 import { PdlcError } from "../core/errors.ts";
 import { unique } from "../core/lists.ts";
+import { bestRunner } from "../evidence/local.ts";
 import type { GitHub } from "../github/client.ts";
 import { signIn } from "./account.ts";
 import { readCi } from "./ci.ts";
-import { checkByRunning } from "./command-checks.ts";
+import { checkByRunning, checkSandbox } from "./command-checks.ts";
 import { type Diagnosis, diagnosisOf } from "./diagnosis.ts";
 import { readIfThere } from "./files.ts";
 import { hasWorkflows, SECRET, SETTINGS, type Setting } from "./settings.ts";
@@ -42,7 +43,11 @@ export async function examine(
     config = parseConfig(text);
     return [{ id: "configuration", status: "pass", summary: `${CONFIG_PATH} is valid.` }];
   });
-  await check("sandbox", () => (config ? checkByRunning(snapshot, config, scratch, signal) : [unchecked("commands")]));
+  await check("sandbox", async () =>
+    config
+      ? checkByRunning(snapshot, config, scratch, signal)
+      : [checkSandbox(await bestRunner(parseConfig(undefined).sandbox)), unchecked("commands")],
+  );
   await check("workflows", () => {
     inputs = modelInputs(project);
     gateOnly = project.has(WORKFLOW) && inputs.size === 0;
