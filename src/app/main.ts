@@ -1,5 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { parseEnv } from "node:util";
 import { explain, messageOf, PdlcError } from "../core/errors.ts";
+import { normalise } from "../core/text.ts";
 import { App } from "./app.ts";
 import { keepCatchingUp } from "./catch-up.ts";
 import { register } from "./register.ts";
@@ -9,8 +11,8 @@ import { readSettings, type Settings } from "./settings.ts";
 /** Orchestrators commonly kill a process 30 seconds after asking it to stop. */
 const GRACE_MS = 25_000;
 
-async function serve(settings: Settings): Promise<void> {
-  const app = await App.open(settings, process.env);
+async function serve(settings: Settings, env: NodeJS.ProcessEnv): Promise<void> {
+  const app = await App.open(settings, env);
   const { log } = app.probot;
   await app.identity().catch((error: unknown) => {
     const { status = 401 } = error as { status?: number };
@@ -33,9 +35,10 @@ async function serve(settings: Settings): Promise<void> {
 }
 
 try {
-  if (existsSync(".env")) process.loadEnvFile();
-  const settings = readSettings(process.env);
-  await (process.env.APP_ID ? serve(settings) : register(settings));
+  const saved = existsSync(".env") ? parseEnv(normalise(readFileSync(".env", "utf8"))) : {};
+  const env = { ...saved, ...process.env };
+  const settings = readSettings(env);
+  await (env.APP_ID ? serve(settings, env) : register(settings));
 } catch (error) {
   console.error(explain(error));
   process.exitCode = 2;

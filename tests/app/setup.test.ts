@@ -1,4 +1,4 @@
-import { copyFileSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -42,6 +42,11 @@ test("app.yml registers a private App through the manifest flow, and the next st
   expect(statSync(path.join(cwd, ".env")).mode & 0o777).toBe(0o600);
   await setup.stop();
 
+  // As an editor on Windows would save it.
+  writeFileSync(
+    path.join(cwd, ".env"),
+    `\uFEFF${readFileSync(path.join(cwd, ".env"), "utf8").replaceAll("\n", "\r\n")}`,
+  );
   github.installApp();
   github.vars.PDLC_APP_URL = front.url;
   front.ports.push((await start()).port);

@@ -45,7 +45,7 @@ test("a second lane builds one batch and dies in the next, which is then built e
   expect(github.runs.map(({ title }) => title)).toEqual(expect.arrayContaining(["pdlc work 1", "pdlc work 1 lane 2"]));
 
   const lanes = github.jobs.filter(({ inputs }) => inputs.lane === "2").map(({ id }) => id);
-  const written = github.requests.filter(({ job, method }) => job && lanes.includes(job.id) && method !== "GET");
+  const written = github.requests.filter((one) => lanes.includes(world.jobOf(one)?.id ?? 0) && one.method !== "GET");
   expect(
     written.filter(
       ({ route, body }) => route !== "actions.createWorkflowDispatch" && !body?.query?.startsWith("query"),
