@@ -50,7 +50,11 @@ function testRunMs(): number {
     }
     const times = Array.from({ length: 5 }, () => {
       const start = performance.now();
-      execFileSync("sh", ["-c", `${NODE_TEST} test/basket.test.js`], { cwd: folder, env: { PATH: process.env.PATH } });
+      execFileSync("sh", ["-c", `${NODE_TEST} test/basket.test.js`], {
+        cwd: folder,
+        env: { PATH: process.env.PATH },
+        stdio: "pipe",
+      });
       return performance.now() - start;
     });
     return times.sort((one, other) => one - other)[2]!;
