@@ -71,7 +71,7 @@ export async function initialise(
       "warn",
       `Your CI starts ${ci.services.join(", ")}. Tests that need that must have it in pdlc's work and judge jobs too, and its port in \`sandbox.ports\`.`,
     );
-  const lesson = isOpen ? await learn(recipes, imported, own, { snapshot, scratch, talk, signal }) : undefined;
+  const lesson = isOpen ? await learn(recipes, imported, own, { snapshot, scratch, talk, signal, dryRun }) : undefined;
 
   const changes = await planChanges(snapshot, lesson?.own ?? own, lesson?.additions ?? {});
   signal.throwIfAborted();

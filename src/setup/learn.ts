@@ -35,6 +35,7 @@ interface Sitting {
   scratch: string;
   talk: Talk;
   signal: AbortSignal;
+  dryRun: boolean;
 }
 
 const DEFAULTS = configSchema.parse({});
@@ -75,6 +76,16 @@ export async function learn(
       faults.push("The lint command fails on the files that init adds: mend them, or have the linter skip them.");
     sumUp(configuration, tests, sitting);
   }
+  if (!trial && recipes.length > 0) {
+    const untried = recipes.flatMap(({ setups, build, lints, tests: plans }) => [
+      setups[0],
+      build,
+      ...lints,
+      plans[0]?.test,
+    ]);
+    talk.say("note", "These commands were not tried, so none is written down:", untried.filter(Boolean).join("\n"));
+    faults.push(`Let \`pdlc init\` try the commands, or set them in ${CONFIG_PATH}.`);
+  }
   const failed = configuration.leftOut.some(([key]) => key === "test");
   if (failed)
     faults.push(`Set a test command that works in ${CONFIG_PATH}, or mend what failed and run \`pdlc init\` again.`);
@@ -82,11 +93,13 @@ export async function learn(
   return { configuration, own: files, additions, faults };
 }
 
-async function openTrial({ snapshot, scratch, talk, signal }: Sitting): Promise<Trial | undefined> {
+async function openTrial({ snapshot, scratch, talk, signal, dryRun }: Sitting): Promise<Trial | undefined> {
   const { runner, noSandbox } = await bestRunner(DEFAULTS.sandbox);
   if (noSandbox) {
     talk.say("warn", `${noSandbox.message} ${noSandbox.fix}`);
-    if (!(await talk.confirm("Try the project's commands without one, as you, on a copy of it?"))) return undefined;
+    // Unconfined, set-up may install tools on the machine, and a dry run changes nothing.
+    if (dryRun || !(await talk.confirm("Try the project's commands without one, as you, on a copy of it?")))
+      return undefined;
   } else talk.say("note", "Trying its commands in the sandbox, on a copy.");
   const workspace = await Workspace.create(snapshot.repository, snapshot.commit, endingWith(runner, signal), scratch);
   return new Trial(workspace, snapshot.project.files, talk, signal);

@@ -3,6 +3,7 @@ import { chmodSync, existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { parseConfig } from "../../src/config/schema.ts";
+import { findProgram } from "../../src/sandbox/install.ts";
 import { checkout, cleanEnv, scratchFolder, writeFiles } from "../support/repository.ts";
 import { testFile } from "../support/shop.ts";
 import { CLI, NEWCOMER, pdlc, textOf } from "./support.ts";
@@ -68,6 +69,20 @@ describe("pdlc init", () => {
       repo.git("status", "--porcelain", "--ignored"),
       existsSync(join(repo.dir, ".git/hooks/pre-push")),
     ]).toEqual([0, "", false]);
+  });
+
+  it("without a sandbox, only lists the commands in a dry run, and otherwise says that it runs them unconfined", async () => {
+    const [bin, mark] = [scratchFolder(), join(scratchFolder(), "ran")];
+    for (const name of ["git", "sh"]) symlinkSync(findProgram(name, process.env), join(bin, name));
+    const repo = checkout({ "test-commands.yml": `unit: echo > ${mark}\n` });
+    const dry = await pdlc(repo.dir, ["init", "--dry-run"], { PATH: bin });
+    expect([dry.stdout, existsSync(mark)]).toEqual([expect.stringMatching(/not tried.*\n +echo/), false]);
+    const real = await pdlc(repo.dir, ["init", "--yes"], { PATH: bin });
+    expect([real.status, real.stdout, existsSync(mark)]).toEqual([
+      0,
+      expect.stringContaining("There is no sandbox"),
+      true,
+    ]);
   });
 
   it("starts in a repository with no commit, believes no failing command, and tries again later", async () => {

@@ -6,6 +6,7 @@ import { planOwnFile } from "../../src/setup/files.ts";
 import { seal, stamped } from "../../src/setup/stamp.ts";
 import { checkWorkflows } from "../../src/setup/workflow-checks.ts";
 import { renderWorkflows, WORKFLOW } from "../../src/setup/workflows.ts";
+import { story } from "../journeys/story.ts";
 import { WORKFLOWS } from "../support/shop.ts";
 import { project, recipesOf } from "./support.ts";
 
@@ -29,6 +30,14 @@ describe("the workflows", () => {
     const text = renderWorkflows({ ...plain, gateOnly: true })[WORKFLOW];
     expect(text).not.toContain("secrets.");
     expect(Object.keys(parse(text).on)).not.toContain("issues");
+  });
+
+  it("judge a person's pull request for the gate alone, with no key", async () => {
+    const world = await story({ secrets: {}, files: renderWorkflows({ ...plain, gateOnly: true }) });
+    await world.github.as("dev").commit("readme", { "README.md": "# Tea\n" });
+    const pull = await world.github.as("dev").openPull({ head: "readme", title: "A readme" });
+    await world.settle();
+    expect(world.gate(pull)?.state).toBe("success");
   });
 
   it.each([
