@@ -1,12 +1,27 @@
 const MIB = 1024 * 1024;
 
-/** Every limit of size on what pdlc reads. Each is set above real use, and past it comes a refusal. */
+/** Every limit of size and nesting on what pdlc reads, each set above real use. docs/limits.md says what happens past it. */
 export const LIMITS = {
   yamlBytes: MIB,
+  yamlDepth: 50,
   specFileBytes: 4 * MIB,
   /** A request in a terminal, as long as the text of an issue may be. */
   requestCharacters: 65_536,
+  /** A command's text, a review that asks for changes, or a failed CI job's log. */
+  feedbackCharacters: 20_000,
+  /** GitHub takes 65,536, and the marker needs some. */
+  commentCharacters: 65_000,
+  /** Quotes and lists inside one another in other people's Markdown. */
+  proseDepth: 24,
+  /** Emphasis marks, brackets and lines in one block of it. */
+  proseMarks: 2000,
+  screenshots: 8,
+  /** In base64, this much is the 5 MB that a model takes. */
+  imageBytes: 3_750_000,
+  /** One file in an agent's opening context. */
+  shownFileCharacters: 40_000,
   specTasks: 10_000,
+  specDepth: 50,
   /** One source file that is parsed. */
   sourceBytes: 4 * MIB,
   reportBytes: 256 * MIB,
@@ -25,6 +40,8 @@ export const LIMITS = {
   commandMemoryShare: 0.75,
   /** What a model is shown of one tool call. The middle of a longer result is left out. */
   toolResultCharacters: 40_000,
+  /** What one critic reads of a diff at once, about 75,000 tokens. A longer diff is read in parts. */
+  reviewPartCharacters: 300_000,
   editedFileBytes: 8 * MIB,
   /** GitHub sends no larger webhook. */
   deliveryBytes: 25 * MIB,

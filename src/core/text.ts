@@ -1,9 +1,16 @@
 import { createHash } from "node:crypto";
 import { distance } from "fastest-levenshtein";
+import { PdlcError } from "./errors.ts";
 
 /** Text as a clean editor would have saved it: no byte order mark, and LF line ends. */
 export function normalise(text: string): string {
   return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+
+/** UTF-16, as Windows PowerShell writes it, would otherwise be read as nonsense. */
+export function requireText(file: string, text: string): string {
+  if (text.includes("\0")) throw new PdlcError(`${file} is not UTF-8 text.`, "Save it as UTF-8.");
+  return text;
 }
 
 /** At most `limit` characters, ending in an ellipsis if any were cut. */

@@ -83,6 +83,5 @@ export async function claimedReverts(repository: Repository, base: string, head:
 }
 
 async function diff(repository: Repository, from: string, to: string): Promise<FileChange[]> {
-  const args = ["diff-tree", "-r", "-z", "-M", "--raw", "-p", "-U0", "--no-ext-diff", "--no-textconv", from, to];
-  return readDiff(await repository.git.text(args));
+  return readDiff(await repository.diff(from, to, { context: 0 }));
 }

@@ -139,10 +139,14 @@ export class Repository {
     return sum((totals.match(/\d+(?= insertion| deletion)/g) ?? []).map(Number));
   }
 
-  /** A unified diff, with renames found. */
-  diff(from: string, to: string, { context = 3, files = [] as readonly string[] } = {}): Promise<string> {
-    const args = ["diff-tree", "-r", "-p", "-M", "--no-ext-diff", "--no-textconv", `-U${context}`];
-    return this.git.text([...args, from, to, "--", ...files]);
+  /** Raw records and then a unified diff, with renames found. `asText` shows even what git takes for binary. */
+  diff(
+    from: string,
+    to: string,
+    { context = 3, files = [] as readonly string[], asText = false } = {},
+  ): Promise<string> {
+    const args = ["diff-tree", "-r", "-z", "-M", "--raw", "-p", "--no-ext-diff", "--no-textconv", `-U${context}`];
+    return this.git.text([...args, ...(asText ? ["--text"] : []), from, to, "--", ...files]);
   }
 
   /** The tree of `treeish` (or an empty one) with some files written or deleted. */

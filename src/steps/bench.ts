@@ -4,10 +4,8 @@ import { runRelatedTests } from "../evidence/related.ts";
 import { globMatcher } from "../gate/paths.ts";
 import { withFiles, type Workspace } from "../workspace/workspace.ts";
 import type { StepContext } from "./context.ts";
+import { isLockfile, isProtected, protectedPaths } from "./protected.ts";
 
-export const PROTECTED_PATHS = [".github", ".pdlc"];
-const LOCKFILE =
-  /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|(poetry|uv|pdm|Cargo|Pipfile|Gemfile|composer)\.lock|go\.sum)$/;
 /** What tools leave behind, whether or not the project ignores it. */
 const LITTER =
   /(^|\/)(node_modules|__pycache__|\.pytest_cache|\.venv|\.nyc_output|[^/]+\.egg-info)\/|(^|\/)\.coverage$|^(coverage|target)\//;
@@ -34,8 +32,8 @@ export class Bench {
     const { junit, coverage } = context.config.reports;
     const isReport = globMatcher([...junit, ...coverage]);
     this.#isKept = (file) =>
-      !isProtected(file) &&
-      !LOCKFILE.test(file) &&
+      !isProtected(context.state, file) &&
+      !isLockfile(file) &&
       !isReport(file) &&
       !fromSetup.has(file) &&
       (this.#tracked.has(file) || !LITTER.test(file));
@@ -51,10 +49,11 @@ export class Bench {
 
   tools(): Tool[] {
     const { workspace } = this;
+    const readOnly = protectedPaths(this.#context.state);
     return [
       ...readTools(workspace),
-      ...editTools(workspace, { protectedPaths: PROTECTED_PATHS }),
-      runTool(workspace, { readOnly: PROTECTED_PATHS }),
+      ...editTools(workspace, { protectedPaths: readOnly }),
+      runTool(workspace, { readOnly }),
     ];
   }
 
@@ -94,14 +93,10 @@ export class Bench {
     const { config, signal } = this.#context;
     if (!config.commands.format || files.length === 0) return undefined;
     const { exitCode, output } = await this.workspace.shell(withFiles(config.commands.format, files), {
-      readOnly: PROTECTED_PATHS,
+      readOnly: protectedPaths(this.#context.state),
       signal,
       ports: false,
     });
     return exitCode === 0 ? "The files were formatted." : `The formatter said:\n${clipMiddle(output, 1500)}`;
   }
-}
-
-function isProtected(file: string): boolean {
-  return PROTECTED_PATHS.includes(file.split("/")[0]?.toLowerCase() ?? "");
 }

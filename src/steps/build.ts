@@ -10,12 +10,13 @@ import { stackOf } from "../run/stack.ts";
 import type { StepOf } from "../run/steps.ts";
 import { defuse } from "../view/markdown.ts";
 import { actorBrief, actorModel, actorPack, batchOf, mergeBrief } from "./assignment.ts";
-import { Bench, PROTECTED_PATHS } from "./bench.ts";
+import { Bench } from "./bench.ts";
 import { citationFault } from "./citations.ts";
 import { addedDependencies, flowsOf, markerFaults } from "./claims.ts";
 import type { StepContext, StepRunner } from "./context.ts";
 import { CHECKS, implement, type Made, NO_CLAIMS } from "./implement.ts";
 import { loadSpec } from "./planning.ts";
+import { isProtected, protectedPaths } from "./protected.ts";
 import { buildHalf, joinParts, settleGaps } from "./teamwork.ts";
 
 /** An Actor's job, on a branch of its own. Nothing that it says counts before code has checked it. */
@@ -73,7 +74,7 @@ async function reconcile(
   const { tree: merged, conflicts } = await repository.merge(head, theirs);
   const parents = [head, theirs];
   if (conflicts.length === 0 && !problem) return { ...claims, tree: merged, parents };
-  const locked = conflicts.filter((file) => PROTECTED_PATHS.includes(file.split("/")[0] ?? ""));
+  const locked = conflicts.filter((file) => isProtected(state, file));
   if (locked.length > 0)
     return {
       blocked: `The merge conflicts in ${locked.join(", ")}, which only a person may change. Merge by hand and push, then comment \`/pdlc resume\`.`,
@@ -158,7 +159,7 @@ async function document({ job, answers }: StepOf<"build">, context: StepContext)
         }),
       ].filter(Boolean);
       if (faults.length > 0 || job.kind !== "demo" || !demoCommand) return faults.join("\n") || undefined;
-      const { exitCode, output } = await workspace.shell(demoCommand, { readOnly: PROTECTED_PATHS, signal });
+      const { exitCode, output } = await workspace.shell(demoCommand, { readOnly: protectedPaths(state), signal });
       demo = { command: demoCommand, output: clipMiddle(output, 4000) };
       return exitCode === 0 ? undefined : `The demo failed:\n${demo.output}`;
     };

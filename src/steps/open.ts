@@ -6,9 +6,10 @@ import { CONTEXT_PATH, recordPathsOf } from "../run/names.ts";
 import type { OutcomeOf } from "../run/outcomes.ts";
 import { readContext, renderContext } from "../spec/product-context.ts";
 import { findSpecFolders } from "../spec/spec.ts";
+import { prose } from "../view/prose.ts";
 import { decisionLog } from "../view/records.ts";
 import type { StepContext, StepRunner } from "./context.ts";
-import { CONTEXT_PATHS, fileTexts, instructions, layout, productContext, request } from "./pack.ts";
+import { CONTEXT_PATHS, fileTexts, guidance, instructions, layout, productContext, request } from "./pack.ts";
 import { loadSpec } from "./planning.ts";
 
 /** Takes stock of what the repository already has, and makes the first commit, without which no PR can open. */
@@ -48,7 +49,7 @@ async function existingContext({ repository, head, clock }: StepContext): Promis
   const [found] = await repository.readFiles(head, CONTEXT_PATHS);
   if (!found?.[1].trim()) return undefined;
   const changed = await repository.git.text(["log", "-1", "--format=%ct", head, "--", found[0]]);
-  return readContext(found[1], Number(changed) * 1000, clock.now());
+  return readContext(guidance(...found), Number(changed) * 1000, clock.now());
 }
 
 /** The spec whose folder the issue names, or that carries its number, unless all its tasks are done. */
@@ -92,7 +93,7 @@ export const draftContext: StepRunner<"context"> = async ({ answer }, context) =
   const draft = await workshop.bare(head, (workspace) =>
     context.play(contextWriter, "context", { pack: pack.flat(), brief, tools: readTools(workspace) }),
   );
-  const edits = { [CONTEXT_PATH]: renderContext(draft, clock.now()) };
+  const edits = { [CONTEXT_PATH]: `${prose(renderContext(draft, clock.now()), Number.POSITIVE_INFINITY)}\n` };
   return {
     outcome: { kind: "context", context: { tier: draft.tier }, questions: answer ? [] : draft.questions },
     land: await repository.commitEdits(

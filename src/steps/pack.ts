@@ -1,25 +1,25 @@
 import type { Part } from "../agents/agent.ts";
 import { tagged } from "../agents/roles/role.ts";
+import { LIMITS } from "../core/limits.ts";
 import { groupBy } from "../core/lists.ts";
-import { clip, clipMiddle, normalise } from "../core/text.ts";
-import { CONTEXT_PATH, HOUSE_RULES_PATH, specFolderOf, specNameOf } from "../run/names.ts";
+import { clip, clipMiddle, normalise, requireText } from "../core/text.ts";
+import { CONTEXT_PATH, HOUSE_RULES_PATH, specNameOf } from "../run/names.ts";
 import { stackOf } from "../run/stack.ts";
 import type { Note } from "../run/steps.ts";
 import { flowsPath } from "../spec/flows.ts";
-import { SPEC_FILES } from "../spec/spec.ts";
 import type { StepContext } from "./context.ts";
+import { specPaths } from "./protected.ts";
 
 const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md", "MAP.md"];
 export const CONTEXT_PATHS = [CONTEXT_PATH, ".claude/product-context.md"];
 const HOUSE_RULES_PATHS = [HOUSE_RULES_PATH, ".claude/validation-criteria.md"];
 const LISTED_FILES = 300;
-const FILE_CHARACTERS = 40_000;
 const FILES_CHARACTERS = 160_000;
 
 /** The repository's own instructions, from the base: a change cannot instruct those who build or judge it. */
 export async function instructions({ repository, trunk }: StepContext): Promise<string[]> {
   const files = await repository.readFiles(trunk, INSTRUCTION_FILES);
-  return [...files].map(([name, text]) => tagged("instructions", clip(normalise(text), FILE_CHARACTERS), name));
+  return [...files].map(([name, text]) => tagged("instructions", guidance(name, text), name));
 }
 
 /** Every path of a small repository; the folders of a large one. */
@@ -48,18 +48,21 @@ function groundwork({ state }: StepContext): string[] {
   );
 }
 
-/** A run that drafts the product context has it only on its own branch. */
+/** A run that drafts the product context has it only on its own branch, at the one path that no Actor can write. */
 export async function productContext({ repository, trunk, head, state }: StepContext): Promise<string[]> {
-  const [text] = (await repository.readFiles(state.origin.kind === "pull" ? trunk : head, CONTEXT_PATHS)).values();
-  const [onTrunk] = text === undefined ? (await repository.readFiles(trunk, CONTEXT_PATHS)).values() : [text];
-  return onTrunk === undefined ? [] : [tagged("product-context", clip(normalise(onTrunk), FILE_CHARACTERS))];
+  const [own] = await repository.readFiles(state.origin.kind === "pull" ? trunk : head, [CONTEXT_PATH]);
+  const [found] = own ? [own] : await repository.readFiles(trunk, CONTEXT_PATHS);
+  return found ? [tagged("product-context", guidance(...found))] : [];
 }
 
 export async function houseRules({ repository, trunk }: StepContext): Promise<string[]> {
-  const [text] = (await repository.readFiles(trunk, HOUSE_RULES_PATHS)).values();
-  return text === undefined
-    ? []
-    : [tagged("instructions", clip(normalise(text), FILE_CHARACTERS), "house rules for critics")];
+  const [found] = await repository.readFiles(trunk, HOUSE_RULES_PATHS);
+  return found ? [tagged("instructions", guidance(...found), "house rules for critics")] : [];
+}
+
+/** A page that people wrote for models. */
+export function guidance(file: string, text: string): string {
+  return clip(normalise(requireText(file, text)), LIMITS.shownFileCharacters);
 }
 
 /** The spec's documents, and its flows. */
@@ -68,7 +71,7 @@ export async function specDocuments(
   options: { numbered?: boolean; only?: RegExp } = {},
 ): Promise<string[]> {
   const { state, repository, head } = context;
-  const paths = [...SPEC_FILES.map((name) => `${specFolderOf(state)}/${name}`), flowsPath(specNameOf(state))];
+  const paths = [...specPaths(state), flowsPath(specNameOf(state))];
   const texts = await repository.readFiles(
     head,
     paths.filter((file) => options.only?.test(file) ?? true),
@@ -94,7 +97,7 @@ export async function fileTexts(
 ): Promise<string[]> {
   let room = FILES_CHARACTERS;
   return [...(await repository.readFiles(commit, paths))].flatMap(([name, text]) => {
-    if (text.includes("\0") || text.length > Math.min(FILE_CHARACTERS, room)) return [];
+    if (text.includes("\0") || text.length > Math.min(LIMITS.shownFileCharacters, room)) return [];
     room -= text.length;
     return tagged("file", normalise(text), name);
   });

@@ -5,7 +5,7 @@ import { readTools, runTool } from "../agents/tools/index.ts";
 import { allSettled } from "../core/promises.ts";
 import { groupBy, sum, unique } from "../core/lists.ts";
 import { fails, reviewsOf } from "../run/history.ts";
-import { recordPathsOf, specFolderOf, specNameOf } from "../run/names.ts";
+import { recordPathsOf, specNameOf } from "../run/names.ts";
 import type { Critique } from "../run/outcomes.ts";
 import type { CriticRole, StepOf } from "../run/steps.ts";
 import { flowsPath } from "../spec/flows.ts";
@@ -15,6 +15,7 @@ import type { StepContext, StepRunner } from "./context.ts";
 import { diffParts, hunkTest, type Range } from "./diff.ts";
 import { type Examined, examine } from "./findings.ts";
 import { fileTexts, houseRules, instructions, layout, productContext, request, specDocuments } from "./pack.ts";
+import { specPaths } from "./protected.ts";
 import { roleBrief, scopeText, skepticQuestions } from "./review-brief.ts";
 
 interface Hearing {
@@ -55,17 +56,17 @@ export const review: StepRunner<"review"> = async (step, context) => {
 /** The pull request's own changes in the step's ranges, less what the spec above already shows. */
 async function changes({ ranges }: StepOf<"review">, whole: Range, context: StepContext): Promise<string[]> {
   const { state, repository, base } = context;
-  const shownApart = (file: string): boolean =>
-    state.origin.kind === "issue" &&
-    (file.startsWith(`${specFolderOf(state)}/`) ||
-      [flowsPath(specNameOf(state)), recordPathsOf(state).decisions].includes(file));
+  const shownApart =
+    state.origin.kind === "issue"
+      ? [...specPaths(state), flowsPath(specNameOf(state)), ...Object.values(recordPathsOf(state))]
+      : [];
   // After a force-push the commit that was last reviewed may be gone, and then everything is read again.
   const known = await Promise.all(ranges.map(({ from }) => context.resolve(from)));
   const read = ranges.length > 0 && known.every(Boolean) ? ranges : [whole];
   const ownAt = async (commit: string): Promise<string[]> =>
     (await repository.changedFiles(await repository.mergeBase(base, commit), commit)).map(({ path }) => path);
   const own = new Set((await Promise.all([whole.to, ...read.map(({ from }) => from)].map(ownAt))).flat());
-  return diffParts(repository, read, (file) => own.has(file) && !shownApart(file));
+  return diffParts(repository, read, (file) => own.has(file) && !shownApart.includes(file));
 }
 
 /** The first critic starts alone: the others can read its prompt from the cache only once its answer has begun. */

@@ -203,7 +203,11 @@ test("a Kiro spec is picked up where it stands, and a full conversation goes on 
       skeptic: passes,
       retro: FEATURE.retro,
       actor: (asked) => {
-        if (asked.opening.includes("Your notes:\nThe tier is next.")) return buildTier(asked);
+        if (asked.opening.includes("Your notes:\nThe tier is next.")) {
+          // The spec that an Actor is judged by is not its own to change, wherever that stands.
+          const tamper = `for name in requirements spec; do echo Easier. >> ${KIRO}/$name.md; done; true`;
+          return [call("run", { command: tamper }), ...buildTier(asked)];
+        }
         const nearlyFull = withUsage([call("read", { path: "README.md" })], { cache_read_input_tokens: 900_000 });
         return asked.turn === 0 ? nearlyFull : [say("The tier is next.")];
       },
@@ -218,6 +222,7 @@ test("a Kiro spec is picked up where it stands, and a full conversation goes on 
   expect(world.sentBack("actor")).toEqual([expect.stringContaining("This conversation is full.")]);
   expect(await world.file(`${KIRO}/tasks.md`)).toBe(tasks.replace("[ ]", "[x]"));
   expect(await world.file(`${KIRO}/requirements.md`)).toBe(REQUIREMENTS);
+  expect(await world.file(`${KIRO}/spec.md`)).toBeUndefined();
   expect(await world.file(".pdlc/flows/loyalty.yml")).toContain(TIER_FLOW.tests[0]);
   expect(world.gate()).toMatchObject({ state: "success", description: "3 criteria met, 5 tests passed" });
   expect(world.description()).toContain(KIRO);
