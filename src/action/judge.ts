@@ -17,7 +17,7 @@ export function judgeJob(job: Job): Promise<string> {
   return withSite(job, async (site) => {
     const { results } = await loadResults(site.records, site.remote);
     const evidence = await gatherEvidence(
-      { ...site, results, openRunner: (config) => openSandbox(config.sandbox, process.env) },
+      { ...site, results, secrets: job.secrets, openRunner: (config) => openSandbox(config.sandbox, process.env) },
       job.commit(),
     );
     setOutput("evidence", packEvidence(evidence));

@@ -1,5 +1,6 @@
 import { getInput } from "@actions/core";
 import { explain } from "../core/errors.ts";
+import { masker } from "../core/mask.ts";
 import { type Job, openJob } from "./job.ts";
 import { fail, say } from "./output.ts";
 
@@ -12,10 +13,12 @@ const JOBS: Record<string, (job: Job) => Promise<string>> = {
   publish: async (job) => (await import("./publish.ts")).publishJob(job),
 };
 
+let mask = masker([]);
 try {
   let job = await openJob(Object.keys(JOBS));
+  mask = masker(job.secrets);
   if (getInput("app-url")) job = await (await import("./as-app.ts")).asApp(job, getInput("app-url"));
-  say((await JOBS[job.name]?.(job)) ?? "");
+  say(mask((await JOBS[job.name]?.(job)) ?? ""));
 } catch (error) {
-  fail(explain(error));
+  fail(mask(explain(error)));
 }

@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
 import type { Clock } from "../core/clock.ts";
 import { PdlcError } from "../core/errors.ts";
-import { masker } from "../core/mask.ts";
+import { maskData, masker } from "../core/mask.ts";
 import type { RefUpdate } from "../git/remote.ts";
-import type { Entry, RunEvent } from "../run/events.ts";
+import { type Entry, LOG_VERSION, type RunEvent } from "../run/events.ts";
 import { fold, type RunState } from "../run/state.ts";
 import type { RunStore, StoredLog } from "./store.ts";
 
@@ -99,7 +99,6 @@ export class Journal {
 
   /** The log is as public as the repository, and all that pdlc says is rendered from it. */
   #stamp(event: RunEvent): Entry {
-    const masked = JSON.stringify(event, (_key, value) => (typeof value === "string" ? this.#mask(value) : value));
-    return { v: 1, at: this.#clock.now(), event: JSON.parse(masked) };
+    return { v: LOG_VERSION, at: this.#clock.now(), event: maskData(event, this.#mask) };
   }
 }

@@ -76,6 +76,7 @@ export async function openSandbox(
 
   return {
     confined: true,
+    passed: passedEnv,
     rootOf: () => TREE,
     run(invocation: Invocation): Promise<CommandResult> {
       const { place, ports, readOnly = [], signal } = invocation;

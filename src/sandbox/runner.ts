@@ -43,6 +43,8 @@ export type Environment = Record<string, string | undefined>;
 
 export interface Runner {
   readonly confined: boolean;
+  /** The variables that `sandbox.env` passes in. */
+  readonly passed?: Readonly<Record<string, string>>;
   /** Where commands see the tree, which absolute paths in their reports start with. */
   rootOf(place: Place): string;
   /** Rejects only when the signal aborts or the runner itself is broken. */

@@ -14,10 +14,13 @@ import { Workshop } from "../steps/workshop.ts";
 import type { Allowance } from "./allowance.ts";
 import { FirstReader } from "./first-reader.ts";
 import type { Environment, StepExecutor } from "./host.ts";
+import { passedSecrets, refuseLeaks } from "./secrets.ts";
 
 interface Toolkit {
   model: Model;
   workshop: Workshop;
+  /** The secrets that commands can read. */
+  passed: ReadonlyMap<string, string[]>;
   firstReader: FirstReader;
 }
 
@@ -54,7 +57,10 @@ export async function openSteps(
     );
   }
   const [model, runner] = await Promise.all([environment.openModel(), environment.openSandbox(config)]);
+  const passed = await passedSecrets(runner, repository, trunk);
+  environment.secrets.push(...[...passed.values()].flat());
   const toolkit = {
+    passed,
     model,
     workshop: new Workshop(repository, runner, scratch),
     firstReader: new FirstReader(environment.clock),
@@ -65,7 +71,7 @@ export async function openSteps(
 /** Runs one step. Whatever happens, its cost is known at the end. */
 async function execute(
   environment: Environment,
-  { model, workshop, firstReader }: Toolkit,
+  { model, workshop, firstReader, passed }: Toolkit,
   launch: Launch,
 ): Promise<Ending> {
   const { host, repository, clock, secrets } = environment;
@@ -115,10 +121,17 @@ async function execute(
       );
     },
   };
-  const ending = await runStep(record.step, context).then(
-    (result) => ({ result }),
-    (error: unknown) => ({ failure: signal.aborted ? ABORTED : failureOf(error) }),
-  );
+  const checked = async (result: StepResult): Promise<StepResult> => {
+    const commits = [result.land, ...(result.refs ?? []).map(({ commit }) => commit)].flatMap((one) => one ?? []);
+    await refuseLeaks(repository, passed, commits, [context.head, base, trunk]);
+    return result;
+  };
+  const ending = await runStep(record.step, context)
+    .then(checked)
+    .then(
+      (result) => ({ result }),
+      (error: unknown) => ({ failure: signal.aborted ? ABORTED : failureOf(error) }),
+    );
   return { id: record.id, costUsd: allowance.spentUsd, agents, ...ending };
 }
 

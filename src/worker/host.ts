@@ -59,7 +59,8 @@ export interface Environment {
   openSandbox(config: Config): Promise<Runner>;
   /** How steps are run; by default with that model and that sandbox. It throws as they do. */
   openSteps?(state: RunState, config: Config, trunk: string): Promise<StepExecutor>;
-  secrets: readonly string[];
+  /** Grows as tokens are renewed and variables are passed into the sandbox. */
+  secrets: string[];
   /** Aborts when the process must end. */
   signal: AbortSignal;
   /** A line for whoever watches the job. */

@@ -1,5 +1,6 @@
 import type { Config } from "../config/schema.ts";
 import { explain } from "../core/errors.ts";
+import { maskData, masker } from "../core/mask.ts";
 import { withRetries } from "../core/retry.ts";
 import { readChange } from "../evidence/change.ts";
 import { claimedReverts, judge } from "../evidence/judge.ts";
@@ -18,12 +19,15 @@ import { fold, type RunState } from "../run/state.ts";
 import type { Runner } from "../sandbox/runner.ts";
 import type { Evidence } from "./evidence.ts";
 import type { Site } from "./github-host.ts";
+import { passedSecrets } from "./secrets.ts";
 
 export interface Court extends Site {
   store: RunStore;
   results: Results;
   scratch: string;
   signal: AbortSignal;
+  /** Grows as variables are passed into the sandbox. */
+  secrets: string[];
   openRunner(config: Config): Promise<Runner>;
 }
 
@@ -46,7 +50,20 @@ export async function gatherEvidence(court: Court, commit: string): Promise<Evid
       evidence.judgements.push({ ...judgement, error: explain(error) });
     }
   }
-  return evidence;
+  // The evidence is compressed, so the runner could not mask it. A masked result would misname its tests.
+  const mask = masker(court.secrets);
+  const results = evidence.results.filter(([, value]) => mask(value) === value);
+  return { commit, judgements: maskData(evidence.judgements, mask), results };
+}
+
+/** A fork's code gets only those of the passed variables that are no secret. */
+async function openRunner(court: Court, config: Config, base: string, isFork: boolean): Promise<Runner> {
+  const runner = await court.openRunner(config);
+  const secrets = await passedSecrets(runner, court.repository, base);
+  court.secrets.push(...[...secrets.values()].flat());
+  if (!isFork || secrets.size === 0) return runner;
+  const env = config.sandbox.env.filter((name) => !secrets.has(name));
+  return court.openRunner({ ...config, sandbox: { ...config.sandbox, env } });
 }
 
 async function judgeFor(
@@ -75,7 +92,7 @@ async function judgeFor(
     scratch,
     signal,
     reverts,
-    openRunner: (config) => court.openRunner(config),
+    openRunner: (config) => openRunner(court, config, base, pull.fork && !queuedOn),
     isApproved: ({ id, kind }) => approved.has(id) || (kind === "judging" && isMaintainers),
     requireSpec: pull.isOwn && state ? specNameOf(state) : undefined,
     keepsHead: isMaintainers,

@@ -6,6 +6,7 @@ import type { Journal } from "../log/journal.ts";
 import { specNameOf } from "../run/names.ts";
 import type { Environment } from "./host.ts";
 import { approvedInRun } from "./judging.ts";
+import { passedSecrets } from "./secrets.ts";
 
 /** The judge and publish jobs in one: runs the gate on a commit of the run, and writes the verdict to its log. */
 export async function judgeHere(
@@ -31,7 +32,11 @@ export async function judgeHere(
       results,
       onStep,
       reverts: await claimedReverts(repository, base, head),
-      openRunner: (config) => environment.openSandbox(config),
+      async openRunner(config) {
+        const runner = await environment.openSandbox(config);
+        environment.secrets.push(...[...(await passedSecrets(runner, repository, base)).values()].flat());
+        return runner;
+      },
       isApproved: ({ id }) => approved.has(id),
       requireSpec: specNameOf(state),
     });
