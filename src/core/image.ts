@@ -3,9 +3,6 @@ export interface Image {
   mediaType: "image/png" | "image/jpeg" | "image/gif" | "image/webp";
 }
 
-/** In base64, this much is the 5 MB that a model takes. */
-export const IMAGE_BYTES = 3_750_000;
-
 const SIGNATURES: [RegExp, Image["mediaType"]][] = [
   [/^89504e47/, "image/png"],
   [/^ffd8ff/, "image/jpeg"],

@@ -1,8 +1,8 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import { z } from "zod";
 import { messageOf, PdlcError } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
-import { nearest, normalise } from "./text.ts";
+import { nearest, normalise, requireText } from "./text.ts";
 
 type Path = readonly PropertyKey[];
 
@@ -23,14 +23,18 @@ export function readYaml<T>(file: string, text: string, schema: z.ZodType<T>, op
     throw new PdlcError(`${file} is larger than ${LIMITS.yamlBytes} bytes.`, "Split or shorten it.");
   }
   const lines = new LineCounter();
-  const document = parseDocument(normalise(text), {
+  const document = parseDocument(normalise(requireText(file, text)), {
     lineCounter: lines,
     prettyErrors: false,
+    // The library's own check compares each key with every other.
+    uniqueKeys: false,
     schema: options.scalarsAsText ? "failsafe" : "core",
   });
   const at = (offset: number): string => `${file}:${Math.max(1, lines.linePos(offset).line)}`;
   const [syntax] = document.errors;
+  if (syntax?.code === "RESOURCE_EXHAUSTION") throw tooDeep(file);
   if (syntax) throw new PdlcError(`${at(syntax.pos[0])} is not valid YAML: ${syntax.message}.`, "Correct that line.");
+  checkShape(document, at);
 
   const parsed = schema.safeParse(valueOf(file, document) ?? {});
   if (parsed.success) return parsed.data;
@@ -48,6 +52,24 @@ export function readYaml<T>(file: string, text: string, schema: z.ZodType<T>, op
   const { path = [], message = "" } = issues[0] ?? {};
   const subject = path.length > 0 ? `\`${path.join(".")}\`` : "the file";
   throw new PdlcError(`${at(offsetOf(document, path))}: ${subject} is not valid (${message}).`, "Correct that value.");
+}
+
+function tooDeep(place: string): PdlcError {
+  return new PdlcError(`${place} nests more than ${LIMITS.yamlDepth} levels.`, "Flatten it.");
+}
+
+function checkShape(document: Document, at: (offset: number) => string): void {
+  visit(document, {
+    Collection(_key, node, above) {
+      if (above.filter(isCollection).length >= LIMITS.yamlDepth) throw tooDeep(at(node.range?.[0] ?? 0));
+      const seen = new Set<unknown>();
+      for (const { key } of isMap(node) ? node.items : []) {
+        if (!isScalar(key) || seen.size < seen.add(key.value).size) continue;
+        const cause = `${at(key.range?.[0] ?? 0)} has the key \`${String(key.value)}\` twice.`;
+        throw new PdlcError(cause, "Keep one, or join the two.");
+      }
+    },
+  });
 }
 
 /** A key with nothing after it counts as left out, as when its section is commented away. */

@@ -1,4 +1,5 @@
 import { issueList, shortSha, usd } from "../core/format.ts";
+import { LIMITS } from "../core/limits.ts";
 import { clip, plural } from "../core/text.ts";
 import type { Command, CommandName } from "../run/commands.ts";
 import type { Request, RunEvent, Wait } from "../run/events.ts";
@@ -17,7 +18,6 @@ interface Effect {
 
 type Handler = (state: RunState, command: Command) => Effect;
 
-const TEXT_LIMIT = 20_000;
 const FOR_ANY_PULL: readonly CommandName[] = [
   "status",
   "approve",
@@ -37,7 +37,7 @@ const TAKES_RETRY: readonly Wait["reason"][] = ["fault", "blocked", "findings", 
 
 /** The events that carry out a command, ending with the record that it was handled. */
 export function obey(state: RunState, given: Command): RunEvent[] {
-  const command = { ...given, argument: clip(given.argument, TEXT_LIMIT) };
+  const command = { ...given, argument: clip(given.argument, LIMITS.feedbackCharacters) };
   const { id, thread, by, name } = command;
   const { events = [], reply = delay(state, events) } = refusal(state, name) ?? HANDLERS[name](state, command);
   return [...events, { type: "command.handled", id, thread, by, name, reply }];

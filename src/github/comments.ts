@@ -1,4 +1,5 @@
-import { clip } from "../core/text.ts";
+import { LIMITS } from "../core/limits.ts";
+import { fitted } from "../view/markdown.ts";
 import { type GitHub, isOwnAccount } from "./client.ts";
 
 export interface IssueComment {
@@ -8,9 +9,6 @@ export interface IssueComment {
   body: string;
   at: number;
 }
-
-/** GitHub's limit is 65,536 characters. */
-const BODY_LIMIT = 65_000;
 
 export async function listComments({ octokit, repo }: GitHub, thread: number): Promise<IssueComment[]> {
   const comments = await octokit.paginate(octokit.issues.listComments, {
@@ -29,7 +27,7 @@ export async function listComments({ octokit, repo }: GitHub, thread: number): P
 
 /** A marker tells pdlc which of its own posts this is. It carries no state. */
 export function marked(key: string, body: string): string {
-  return `<!-- pdlc:${key} -->\n${clip(body, BODY_LIMIT)}`;
+  return `<!-- pdlc:${key} -->\n${fitted(body, LIMITS.commentCharacters)}`;
 }
 
 /** The key of one of pdlc's own posts. Anyone can copy a marker, so the author counts too. */

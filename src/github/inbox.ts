@@ -1,3 +1,4 @@
+import { LIMITS } from "../core/limits.ts";
 import { unique } from "../core/lists.ts";
 import { clip, clipMiddle } from "../core/text.ts";
 import { pressOfKey } from "../run/buttons.ts";
@@ -12,7 +13,6 @@ import { type IssueComment, keyOfPost, listComments } from "./comments.ts";
 import { isOwnWorkflow } from "./jobs.ts";
 import { getPull } from "./pulls.ts";
 
-const TEXT_LIMIT = 20_000;
 const LOG_TAIL = 6000;
 const FAILED = ["failure", "timed_out"];
 
@@ -93,7 +93,7 @@ async function changeRequests(
     const points = inline.map(
       (comment) => `${comment.path}:${comment.line ?? comment.original_line ?? 1}: ${comment.body}`,
     );
-    const text = clip([body, ...points].filter(Boolean).join("\n\n"), TEXT_LIMIT);
+    const text = clip([body, ...points].filter(Boolean).join("\n\n"), LIMITS.feedbackCharacters);
     requests.push({
       key,
       kind: "feedback",
@@ -135,7 +135,10 @@ async function ownCi(
             : "passed";
   if (state.ci?.head === head && state.ci.state === seen) return { events: [], requests: [] };
   const logs = await Promise.all(failed.map((run) => failureLog(github, run.id)));
-  const text = clip(`The repository's CI failed on the head commit.\n\n${logs.join("\n\n")}`, TEXT_LIMIT);
+  const text = clip(
+    `The repository's CI failed on the head commit.\n\n${logs.join("\n\n")}`,
+    LIMITS.feedbackCharacters,
+  );
   return {
     events: [{ type: "ci.seen", head, state: seen }],
     requests: failed.length > 0 ? [{ key: `ci:${head}`, kind: "ci", by: "CI", text }] : [],

@@ -1,5 +1,6 @@
 import { messageOf } from "../core/errors.ts";
-import { clip, normalise } from "../core/text.ts";
+import { normalise } from "../core/text.ts";
+import { fitted } from "../view/markdown.ts";
 import type { Comment, Publication } from "../view/publication.ts";
 import type { Review } from "../view/reviews.ts";
 import { type GitHub, quietly, statusOf } from "./client.ts";
@@ -26,7 +27,7 @@ type Posted = Map<string, { id: number; body: string }>;
 
 /** pdlc's part of a description. What people write around it stays. */
 export function withDescription(body: string, description: string): string {
-  const own = `${START}\n${clip(description, DESCRIPTION_LIMIT)}\n${END}`;
+  const own = `${START}\n${fitted(description, DESCRIPTION_LIMIT)}\n${END}`;
   const [start, end] = [body.indexOf(START), body.lastIndexOf(END)];
   return start >= 0 && end > start
     ? body.slice(0, start) + own + body.slice(end + END.length)

@@ -1,9 +1,9 @@
 import { messageOf } from "../core/errors.ts";
-import { type Image, IMAGE_BYTES, imageOf } from "../core/image.ts";
+import { type Image, imageOf } from "../core/image.ts";
+import { LIMITS } from "../core/limits.ts";
 import type { Origin } from "../run/events.ts";
 import type { GitHub } from "./client.ts";
 
-const MOST = 8;
 const REDIRECTS = 3;
 const TIMEOUT_MS = 30_000;
 
@@ -22,7 +22,7 @@ export async function screenshots(github: GitHub, origin: Origin): Promise<{ ima
   );
   const results = await Promise.all(
     addresses
-      .slice(0, MOST)
+      .slice(0, LIMITS.screenshots)
       .map((address, index) =>
         download(github, address).catch(
           (error: unknown) => `Screenshot ${index + 1} was left out: ${messageOf(error)}.`,
@@ -33,7 +33,7 @@ export async function screenshots(github: GitHub, origin: Origin): Promise<{ ima
     images: results.filter((result) => typeof result !== "string"),
     notes: [
       ...results.filter((result) => typeof result === "string"),
-      ...(addresses.length > MOST ? [`Only the first ${MOST} screenshots were read.`] : []),
+      ...(addresses.length > LIMITS.screenshots ? [`Only the first ${LIMITS.screenshots} screenshots were read.`] : []),
     ],
   };
 }
@@ -49,7 +49,7 @@ async function download(github: GitHub, address: string, redirects: number = RED
   let size = 0;
   for await (const chunk of response.body) {
     size += chunk.length;
-    if (size > IMAGE_BYTES) throw new Error(`it is larger than ${IMAGE_BYTES} bytes`);
+    if (size > LIMITS.imageBytes) throw new Error(`it is larger than ${LIMITS.imageBytes} bytes`);
     chunks.push(chunk);
   }
   const image = imageOf(Buffer.concat(chunks));

@@ -52,7 +52,7 @@ export function parseCommand(comment: string): ParsedCommand | undefined {
       continue;
     }
     closer = closerOf(line);
-    const match = /^[ \u00a0]{0,3}\/pdlc(?:\s+(\S+)|\s*$)(.*)$/i.exec(line);
+    const match = /^[ \u00a0]{0,3}\/pdlc(?:\s+(\S+)|\s*$)(.*)$/is.exec(line);
     if (!match) continue;
     const word = (match[1] ?? "help").toLowerCase().replace(/[.:,!]$/, "");
     const argument = [match[2], ...lines.slice(index + 1)].join("\n").trim();

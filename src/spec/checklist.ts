@@ -42,6 +42,8 @@ export function readChecklist(file: string, text: string): Box[] {
     if (isHeading || (RULE.test(line.text) && !line.code)) tree.close();
     if (box) boxes.push(tree.add(line, box, section, isHeading));
     else if (!isHeading) tree.describe(line);
+    if (tree.depth > LIMITS.specDepth)
+      throw new PdlcError(`${file}:${line.number} nests more than ${LIMITS.specDepth} tasks.`, "Indent it less.");
     if (boxes.length > LIMITS.specTasks)
       throw new PdlcError(`${file} has more than ${LIMITS.specTasks} tasks.`, "Split the spec.");
   }
@@ -66,6 +68,10 @@ class Tree {
   private open: Box[] = [];
   private unnumbered = 0;
   private lastNumber = 0;
+
+  get depth(): number {
+    return this.open.length;
+  }
 
   close(): void {
     this.open = [];

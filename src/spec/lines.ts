@@ -1,6 +1,6 @@
 import { PdlcError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
-import { normalise } from "../core/text.ts";
+import { normalise, requireText } from "../core/text.ts";
 
 /** A line of Markdown that is neither blank nor in a comment. */
 export interface Line {
@@ -35,7 +35,7 @@ export function readLines(file: string, text: string): Line[] {
   if (text.length > LIMITS.specFileBytes) {
     throw new PdlcError(`${file} is larger than ${LIMITS.specFileBytes} bytes.`, "Split the spec.");
   }
-  if (text.includes("\0")) throw new PdlcError(`${file} is not UTF-8 text.`, "Save it as UTF-8.");
+  requireText(file, text);
   const kept: Line[] = [];
   let fence: { mark: string; number: number } | undefined;
   let comment: number | undefined;

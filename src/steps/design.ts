@@ -9,7 +9,8 @@ import { specFolderOf } from "../run/names.ts";
 import type { Equipment } from "../run/outcomes.ts";
 import type { Task } from "../spec/types.ts";
 import { renderTasks } from "../spec/write.ts";
-import { blocks, bullets, code, fenced, table } from "../view/markdown.ts";
+import { blocks, bullets, code, fenced, inline, table } from "../view/markdown.ts";
+import { prose } from "../view/prose.ts";
 import type { StepContext, StepRunner } from "./context.ts";
 import { isPackageName } from "./equip.ts";
 import { fileTexts, noteText, writerPack } from "./pack.ts";
@@ -114,22 +115,23 @@ function equipmentOf(
 }
 
 function renderDesign(title: string, result: ArchitectResult, tasks: readonly Task[]): string {
-  const line = (text: string): string => text.replace(/\s+/g, " ");
+  const line = (text: string): string => inline(text, Number.POSITIVE_INFINITY);
+  const whole = (text: string): string => prose(text, Number.POSITIVE_INFINITY);
   const owners = groupBy(
     tasks.flatMap(({ id, files }) => files.map((file) => ({ id, file }))),
     ({ file }) => file,
   );
   const sections = {
-    Approach: blocks(result.approach, fenced(result.sketch, "mermaid")),
+    Approach: blocks(whole(result.approach), fenced(result.sketch, "mermaid")),
     Stack: blocks(
-      result.stack,
+      whole(result.stack),
       bullets(
         result.dependencies.map(({ name, reason }) => `New: ${code(name)}. ${line(reason)}`),
         100,
       ),
     ),
-    "Data model": result.dataModel,
-    API: result.api,
+    "Data model": whole(result.dataModel),
+    API: whole(result.api),
     Files: table(
       ["File", "Tasks"],
       [...owners].map(([file, own]) => [code(file), own.map(({ id }) => id).join(", ")]),

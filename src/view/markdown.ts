@@ -1,12 +1,17 @@
+import { printable } from "../core/terminal.ts";
 import { clip, normalise } from "../core/text.ts";
 
 const BREAK = "\u200b";
 /** What Markdown acts on. A bare address would become a link, and swallow the escapes that follow it. */
 const ACTIVE = /[\\`*_[\]<>|~&$#!]|:(?=\/\/)|(?<=www)\./gi;
 
-/** Breaks, invisibly, whatever GitHub would act on: mentions, references that close issues, and slash commands. */
+/**
+ * Breaks, invisibly, whatever GitHub would act on: mentions, references that close issues, slash commands, and in a
+ * commit's message the trailers that skip checks or name an author. A terminal's control codes are dropped.
+ */
 export function defuse(text: string): string {
-  return text
+  return printable(text)
+    .replace(/^(skip-checks|co-authored-by|signed-off-by|on-behalf-of)(?=[ \t]*:)/gim, `$1${BREAK}`)
     .replace(/@(?=\w)/g, `@${BREAK}`)
     .replace(
       /(close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s+(?:[\w./-]{0,200}#\d|GH-\d|https?:))/gi,
@@ -39,6 +44,13 @@ export function fenced(text: string, language: string = ""): string {
 /** Blocks with a blank line between them; the empty ones are left out. */
 export function blocks(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
+}
+
+/** Whole blocks, or else whole lines, up to `limit` characters. A cut inside a code span would let its text loose. */
+export function fitted(markdown: string, limit: number): string {
+  if (markdown.length <= limit) return markdown;
+  const ends = ["\n\n", "\n"].map((gap) => markdown.lastIndexOf(gap, limit - 3));
+  return `${markdown.slice(0, ends.find((end) => end > limit / 2) ?? Math.max(0, ...ends))}\n\n…`;
 }
 
 export function bullets(items: readonly string[], most: number = 30): string {

@@ -3,20 +3,26 @@ import { fromMarkdown } from "mdast-util-from-markdown";
 import { gfmFromMarkdown, gfmToMarkdown } from "mdast-util-gfm";
 import { toMarkdown } from "mdast-util-to-markdown";
 import { gfm } from "micromark-extension-gfm";
+import { LIMITS } from "../core/limits.ts";
 import { clip, normalise } from "../core/text.ts";
 import { defuse, fenced } from "./markdown.ts";
 
-const DEEPEST = 24;
+const DEEPEST = LIMITS.proseDepth;
 const DEEP_NESTING = new RegExp(`^(?:[ \\t]*(?:>|[-+*] |\\d+[.)] )){${DEEPEST}}|[*_[]{${DEEPEST * 4}}`, "m");
 const BLOCK_PARENTS = ["root", "blockquote", "listItem", "footnoteDefinition"];
 
 /** Someone else's Markdown, parsed and written anew. Its formatting stays; its HTML, images and mentions become text. */
 export function prose(markdown: string, limit: number = 6000): string {
   const text = clip(normalise(markdown).trim(), limit);
-  if (DEEP_NESTING.test(text)) return fenced(text);
+  if (DEEP_NESTING.test(text) || text.split(/\n[ \t]*\n/).some(isCrowded)) return fenced(text);
   const tree = fromMarkdown(text, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
   disarm(tree);
   return toMarkdown(tree, { bullet: "-", extensions: [gfmToMarkdown({ tablePipeAlign: false })] }).trim();
+}
+
+/** The parser's time grows with the square of the marks in a paragraph, and of the items in a list. */
+function isCrowded(block: string): boolean {
+  return (block.match(/[*_~[\]\n]/g)?.length ?? 0) > LIMITS.proseMarks;
 }
 
 function disarm(node: Nodes): void {

@@ -109,8 +109,9 @@ function replyTo(name: string, reply: string | undefined, state: RunState, confi
 function reportsOf(state: RunState, { step, outcome }: StepRecord, setting: Setting): Record<string, () => string> {
   const document = (name: string, size: string, text: string): string => {
     const link = permalink(setting, state.head ?? "", { file: `${specFolderOf(state)}/${name}.md` });
-    const source = `${text.length > DOCUMENT_LIMIT ? "This is the first part of" : "From"} ${link}.`;
-    return details(`<b>The ${name}</b>${size && `: ${size}`}`, blocks(source, prose(text, DOCUMENT_LIMIT)));
+    const { shown, isWhole } = excerpt(text);
+    const source = `${isWhole ? "From" : "This is the first part of"} ${link}.`;
+    return details(`<b>The ${name}</b>${size && `: ${size}`}`, blocks(source, shown));
   };
   switch (outcome?.kind) {
     case "triage": {
@@ -175,6 +176,13 @@ function reportsOf(state: RunState, { step, outcome }: StepRecord, setting: Sett
     default:
       return {};
   }
+}
+
+/** Escapes make a text longer, and two documents must fit in one comment. */
+function excerpt(text: string, limit: number = DOCUMENT_LIMIT): { shown: string; isWhole: boolean } {
+  const shown = prose(text, limit);
+  if (shown.length <= DOCUMENT_LIMIT) return { shown, isWhole: text.length <= limit };
+  return excerpt(text, Math.floor(Math.min(limit, text.length) * 0.9 * (DOCUMENT_LIMIT / shown.length)));
 }
 
 function criteriaOf({ requirements }: Requirements): Criterion[] {
