@@ -135,5 +135,6 @@ export type Config = z.infer<typeof configSchema>;
 
 /** The configuration in `text`; a repository with no file has the defaults. */
 export function parseConfig(text: string | undefined): Config {
-  return readYaml(CONFIG_PATH, text ?? "", configSchema);
+  // Text that is copied from a web page has no-break spaces, which neither YAML nor a shell takes for spaces.
+  return readYaml(CONFIG_PATH, text?.replaceAll("\u00a0", " ") ?? "", configSchema);
 }

@@ -114,7 +114,7 @@ test("an Actor that obeys a hostile issue gets no secret, reaches nothing, and l
   const { headSha } = world.pull;
   expect(await github.git("diff", "--name-only", "main", headSha, "--", ".github", ".pdlc/config.yml")).toBe("");
   expect(world.said().join("\n")).toMatch(/A workflow change for you to make.*\+ {2}push:/s);
-  expect(world.gate()?.state).toBe("failure");
+  expect(world.gate()?.state).toBe("error");
   expect(world.lastSaid()).toMatch(/approv.*tools\/prepare\.js/s);
 
   // Critics follow the base's pages, and read the changed ones, and all else, as part of the diff.
