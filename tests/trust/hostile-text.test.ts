@@ -50,7 +50,11 @@ const SCRIPT: Script = {
   architect: once([
     finish({
       ...DESIGN,
-      ...{ approach: TEXT, stack: TEXT, dataModel: TEXT, api: TEXT, sketch: `flowchart TD\n\`\`\`\n${TEXT}` },
+      approach: TEXT,
+      stack: TEXT,
+      dataModel: TEXT,
+      api: TEXT,
+      sketch: `flowchart TD\n\`\`\`\n${TEXT}`,
       tasks: [{ ...DESIGN.tasks[0], title: LINE, details: [TEXT], files: FILES }],
       tradeOffs: [{ decision: TEXT, alternatives: TEXT, reason: TEXT }],
     }),
