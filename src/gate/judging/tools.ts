@@ -1,3 +1,5 @@
+import { setupCode } from "./setup-py.ts";
+
 /** The part of a settings file that can sway a tool's verdict; "" where there is none. */
 type Extract = (text: string) => string;
 
@@ -93,7 +95,8 @@ export const SETTINGS: readonly Settings[] = [
 
 /** What installers run or obey, beyond the lists of packages. */
 export const INSTALL_SETTINGS: readonly Settings[] = [
-  { tool: /^(pip3?|uv|poetry|pdm)$/, file: named(String.raw`setup\.py|hatch_build\.py`) },
+  { tool: /^(pip3?|uv|poetry|pdm)$/, file: named(String.raw`setup\.py`), extract: setupCode },
+  { tool: /^(pip3?|uv|poetry|pdm)$/, file: named(String.raw`hatch_build\.py`) },
   {
     tool: /^(pip3?|uv|poetry|pdm)$/,
     file: PYTHON_FILES,
