@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { copyFile, cp, mkdir, rm, writeFile } from "node:fs/promises";
+import { copyFile, cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
 import { Git } from "./git.ts";
@@ -32,8 +32,6 @@ export class Worktree {
     const worktree = new Worktree(repository, root);
     await mkdir(worktree.dir, { recursive: true });
     await Repository.create(worktree.gitDir, repository);
-    const shallow = path.join(repository.gitDir, "shallow");
-    if (existsSync(shallow)) await copyFile(shallow, path.join(worktree.gitDir, "shallow"));
     await worktree.#link();
     await worktree.checkout(commit);
     return worktree;
@@ -51,8 +49,19 @@ export class Worktree {
 
   /** Moves to a commit. Untracked files stay, since set-up wrote them. */
   async checkout(commit: string): Promise<void> {
+    const shallow = path.join(this.repository.gitDir, "shallow");
+    if (existsSync(shallow)) await copyFile(shallow, path.join(this.gitDir, "shallow"));
     await this.show(commit);
     await writeFile(path.join(this.gitDir, "HEAD"), `${commit}\n`);
+  }
+
+  /** Takes the files as they now are, after they were made those of `original` again behind git's back. */
+  async resemble(original: Worktree): Promise<void> {
+    await this.#link();
+    const commit = (await readFile(path.join(original.gitDir, "HEAD"), "utf8")).trim();
+    // Without -u no file is touched, and git keeps what it knows of those that have not changed.
+    await this.#git.run(["read-tree", "--reset", commit]);
+    await this.#refresh();
   }
 
   /** Makes the tracked files those of a tree, and leaves HEAD where it is. */
@@ -144,7 +153,11 @@ function foldersAbove(file: string): string[] {
 
 /** Removes a folder, though tools may have left parts of it read-only, as Go does with its modules. */
 export async function removeFolder(folder: string): Promise<void> {
-  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true });
+  // Node's own removal holds every entry of a large tree in memory at once.
+  const remove = async (): Promise<unknown> =>
+    process.platform === "linux"
+      ? promisify(execFile)("rm", ["-rf", "--", folder])
+      : rm(folder, { recursive: true, force: true });
   await remove().catch(() => promisify(execFile)("chmod", ["-R", "u+rwX", folder]).then(remove, remove));
 }
 

@@ -37,7 +37,7 @@ export const equip: StepRunner<"equip"> = async ({ proposal }, context) => {
   const equipment = done(state, "design").find(({ id }) => id === proposal)?.outcome.equipment;
   if (!equipment) throw new Error(`Step ${proposal} proposed nothing.`);
   const trusted = await workshop.trustedCommit(context);
-  const withPackages = await workshop.bare(trusted, (workspace) => addPackages(workspace, equipment, context));
+  const withPackages = await workshop.throwaway(trusted, (workspace) => addPackages(workspace, equipment, context));
   const config = equipment.config && {
     [CONFIG_PATH]: overlay(await repository.readFile(trusted, CONFIG_PATH), equipment.config),
   };

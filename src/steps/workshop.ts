@@ -8,6 +8,7 @@ import { foundationOf, inheritedEquipment } from "../run/stack.ts";
 import type { RunState } from "../run/state.ts";
 import type { Runner } from "../sandbox/runner.ts";
 import { downloadsLate, setUp, warmUp } from "../workspace/prepare.ts";
+import { Shelf } from "../workspace/shelf.ts";
 import { Workspace } from "../workspace/workspace.ts";
 
 export interface Site {
@@ -17,22 +18,30 @@ export interface Site {
   head: string;
 }
 
-/** Hands out workspaces, and clears each away after its use. The project is set up once, and then copied. */
+/** Lends out workspaces. The project is set up once, and then copied. */
 export class Workshop {
   readonly #repository: Repository;
   readonly #runner: Runner;
   readonly #scratch: string;
-  readonly #templates = new Map<string, Promise<Workspace>>();
+  readonly #templates = new Map<string, Promise<Shelf>>();
+  readonly #readers: Shelf;
 
   constructor(repository: Repository, runner: Runner, scratch: string) {
     this.#repository = repository;
     this.#runner = runner;
     this.#scratch = scratch;
+    this.#readers = new Shelf((commit) => Workspace.create(repository, commit, runner, scratch));
   }
 
-  /** A commit's files alone, for reading. */
-  async bare<T>(commit: string, use: (workspace: Workspace) => Promise<T>): Promise<T> {
-    return using(await Workspace.create(this.#repository, commit, this.#runner, this.#scratch), use);
+  /** A commit's files alone, for tools that cannot write. */
+  bare<T>(commit: string, use: (workspace: Workspace) => Promise<T>): Promise<T> {
+    return this.#readers.lend(commit, use);
+  }
+
+  /** The same for commands that write, in a workspace that nobody gets afterwards. */
+  async throwaway<T>(commit: string, use: (workspace: Workspace) => Promise<T>): Promise<T> {
+    const workspace = await Workspace.create(this.#repository, commit, this.#runner, this.#scratch);
+    return use(workspace).finally(() => workspace.dispose());
   }
 
   /** A commit with the project's dependencies installed. */
@@ -42,7 +51,7 @@ export class Workshop {
     const template = this.#templates.get(key) ?? this.#setUp(trusted, site.config);
     this.#templates.set(key, template);
     template.catch(() => this.#templates.delete(key));
-    return using(await (await template).copy(commit), use);
+    return (await template).lend(commit, use);
   }
 
   /**
@@ -81,7 +90,7 @@ export class Workshop {
     return commit;
   }
 
-  async #setUp(commit: string, config: Config): Promise<Workspace> {
+  async #setUp(commit: string, config: Config): Promise<Shelf> {
     const workspace = await Workspace.create(this.#repository, commit, this.#runner, this.#scratch);
     const result = await setUp(workspace, config);
     if (result && result.exitCode !== 0) {
@@ -91,15 +100,9 @@ export class Workshop {
       );
     }
     if (downloadsLate(config, await this.#repository.listFiles(commit))) await warmUp(workspace, config);
-    return workspace;
-  }
-}
-
-async function using<T>(workspace: Workspace, use: (workspace: Workspace) => Promise<T>): Promise<T> {
-  try {
-    return await use(workspace);
-  } finally {
-    // Deleting a project's dependencies takes seconds, and whatever is left goes with the scratch folder.
-    workspace.dispose().catch(() => {});
+    return new Shelf(
+      (at) => workspace.copy(at, { reusable: true }),
+      (used) => used.renew(),
+    );
   }
 }

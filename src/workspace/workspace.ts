@@ -3,6 +3,9 @@ import path from "node:path";
 import type { Repository } from "../git/repository.ts";
 import { copyFolder, removeFolder, Worktree } from "../git/worktree.ts";
 import { type CommandResult, type Invocation, type Place, type Runner, shellQuote } from "../sandbox/runner.ts";
+import { type Inventory, putBack, takeInventory } from "./inventory.ts";
+
+const WRITABLE = ["tree", "home"];
 
 export type RunOptions = Omit<Invocation, "argv" | "place">;
 
@@ -12,6 +15,7 @@ export class Workspace {
   readonly runner: Runner;
   readonly #root: string;
   readonly #place: Place;
+  #copied: { of: Workspace; inventory: Inventory } | undefined;
 
   private constructor(root: string, worktree: Worktree, runner: Runner, objects: readonly string[]) {
     this.worktree = worktree;
@@ -41,15 +45,25 @@ export class Workspace {
     return this.runner.rootOf(this.#place);
   }
 
-  /** A copy with all that set-up installed, moved to `commit`. */
-  async copy(commit: string): Promise<Workspace> {
+  /** A copy with all that set-up installed, moved to `commit`. Only a `reusable` one can be renewed. */
+  async copy(commit: string, { reusable = false } = {}): Promise<Workspace> {
     const root = await mkdtemp(path.join(path.dirname(this.#root), "workspace-"));
     const [worktree] = await Promise.all([
       this.worktree.copyTo(root),
       copyFolder(this.#place.home, path.join(root, "home")),
     ]);
+    const copy = new Workspace(root, worktree, this.runner, await worktree.repository.objectFolders());
+    if (reusable) copy.#copied = { of: this, inventory: await takeInventory(root, WRITABLE) };
     await worktree.checkout(commit);
-    return new Workspace(root, worktree, this.runner, await worktree.repository.objectFolders());
+    return copy;
+  }
+
+  /** Makes a used copy the same as a new one, by copying only what has changed. No command may be running. */
+  async renew(): Promise<void> {
+    const copied = this.#copied;
+    if (!copied) throw new Error("Only a reusable copy can be renewed.");
+    copied.inventory = await putBack(this.#root, copied.of.#root, WRITABLE, copied.inventory);
+    await this.worktree.resemble(copied.of.worktree);
   }
 
   exec(argv: readonly string[], options: RunOptions = {}): Promise<CommandResult> {
