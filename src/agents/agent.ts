@@ -17,6 +17,8 @@ export interface Agent<T> {
   pack: Part[];
   /** More context, after the end of what is shared in the cache. */
   own?: Part[];
+  /** Up to two parts at which a shorter prefix ends that other agents have too. Each is cached as well. */
+  shared?: Part[];
   /** The role's text, which comes last. */
   brief: string;
   tools: Tool[];

@@ -6,7 +6,7 @@ import type {
   ToolResultBlockParam,
 } from "@anthropic-ai/sdk/resources/messages/messages";
 import { LIMITS } from "../core/limits.ts";
-import { sum } from "../core/lists.ts";
+import { sum, unique } from "../core/lists.ts";
 import { clipMiddle } from "../core/text.ts";
 import type { Agent, Part } from "./agent.ts";
 import { promptTokens } from "./cost.ts";
@@ -16,9 +16,14 @@ import type { ToolResult } from "./tools/tool.ts";
 
 type Block = TextBlockParam | ImageBlockParam | ToolResultBlockParam;
 type Entry = { role: "user"; content: Block[] } | { role: "assistant"; content: ContentBlockParam[] };
-type Opening = Pick<Agent<unknown>, "modelId" | "effort" | "system" | "pack" | "own" | "brief" | "tools" | "result">;
+type Opening = Pick<
+  Agent<unknown>,
+  "modelId" | "effort" | "system" | "pack" | "own" | "shared" | "brief" | "tools" | "result"
+>;
 
 export type Answered = ToolResult & { id: string };
+
+const MOST_BREAKPOINTS = 4;
 
 // No token is shorter than a byte. The API scales images down, and adds its own text about tools.
 const MOST_IMAGE_TOKENS = 5000;
@@ -34,9 +39,10 @@ const NEAR_LARGEST_WINDOW = 800_000;
 /** One conversation. Nothing in it changes once added, since thinking blocks are bound to all before them. */
 export class Conversation {
   readonly #mask: (text: string) => string;
-  readonly #head: Omit<ModelRequest, "messages" | "max_tokens">;
+  readonly #head: Omit<ModelRequest, "messages" | "max_tokens" | "system"> & { system: TextBlockParam[] };
   readonly #entries: Entry[] = [];
   readonly #packEnd: Block | undefined;
+  readonly #sharedEnds: Block[];
   readonly #fullAt: number;
   #countedTokens = 0;
   #mostUncounted: number;
@@ -47,12 +53,14 @@ export class Conversation {
       model: agent.modelId,
       output_config: { effort: agent.effort },
       tools: definitions(agent.tools, agent.result),
-      system: this.#blocks([agent.system]).flatMap((block) => (block.type === "text" ? marked(block) : [])),
+      system: this.#blocks([agent.system]).flatMap((block) => (block.type === "text" ? block : [])),
     };
     this.#mostUncounted = Buffer.byteLength(JSON.stringify(this.#head)) + MOST_HIDDEN_TOKENS;
-    const pack = this.#blocks(agent.pack);
-    this.#packEnd = pack.at(-1);
-    this.#addUser([...pack, ...this.#blocks([...(agent.own ?? []), handover, agent.brief])]);
+    const parts = [...agent.pack, ...(agent.own ?? []), handover, agent.brief];
+    const blocks = parts.map((part) => this.#blocks([part]));
+    this.#packEnd = blocks.slice(0, agent.pack.length).flat().at(-1);
+    this.#sharedEnds = (agent.shared ?? []).flatMap((part) => blocks[parts.indexOf(part)] ?? []);
+    this.#addUser(blocks.flat());
     const opening = this.#mostUncounted / USUAL_BYTES_A_TOKEN;
     this.#fullAt = Math.min(NEAR_LARGEST_WINDOW, Math.max(FULL_TOKENS, opening + WORKING_TOKENS));
   }
@@ -70,16 +78,17 @@ export class Conversation {
     return this.hasAnswers && this.#countedTokens + this.#mostUncounted / USUAL_BYTES_A_TOKEN > this.#fullAt;
   }
 
-  /** With four cache breakpoints: the system prompt, the pack, the previous tail and the tail. */
+  /** With the cache breakpoints that matter most: the last two tails, the pack, what is shared, the system prompt. */
   request(maxTokens: number): ModelRequest {
     const tails = this.#entries.flatMap((entry) => (entry.role === "user" ? entry.content.slice(-1) : [])).slice(-2);
-    const ends = new Set([this.#packEnd, ...tails]);
+    const { system } = this.#head;
+    const wanted = [...tails, this.#packEnd, ...(this.hasAnswers ? [] : this.#sharedEnds), ...system];
+    const ends = new Set(unique(wanted.filter((block) => block !== undefined)).slice(0, MOST_BREAKPOINTS));
+    const mark = <B extends Block>(block: B): B => (ends.has(block) ? marked(block) : block);
     const messages = this.#entries.map((entry) =>
-      entry.role === "user"
-        ? { ...entry, content: entry.content.map((block) => (ends.has(block) ? marked(block) : block)) }
-        : entry,
+      entry.role === "user" ? { ...entry, content: entry.content.map(mark) } : entry,
     );
-    return { ...this.#head, max_tokens: maxTokens, messages };
+    return { ...this.#head, system: system.map(mark), max_tokens: maxTokens, messages };
   }
 
   addAnswer({ content, usage }: Message): void {

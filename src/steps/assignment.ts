@@ -40,7 +40,7 @@ export async function actorPack(
   job: Job,
   commit: string,
   files: readonly string[],
-): Promise<{ pack: string[]; own: string[] }> {
+): Promise<{ pack: string[]; own: string[]; shared: string[] }> {
   const { state, config, repository } = context;
   const isBatch = job.kind === "batch";
   const paths = classifier(config);
@@ -50,7 +50,7 @@ export async function actorPack(
   const existing = new Set(all);
   const hasTest = wanted.some((file) => existing.has(file) && paths.roleOf(file) === "test");
   // With no test of its own to look at, an Actor would spend a turn on finding the project's style.
-  const example = hasTest ? [] : all.filter((file) => paths.roleOf(file) === "test").slice(0, 1);
+  const example = hasTest ? [] : [all.find((file) => paths.roleOf(file) === "test") ?? []].flat();
   const [rules, documents, ...own] = await Promise.all([
     instructions(context),
     specDocuments(context, { only: /(requirements|spec|design|plan)\.md$/ }),
@@ -59,7 +59,7 @@ export async function actorPack(
     pathOf(state) === "fix" ? tagged("issue", `${state.origin.title}\n\n${state.origin.body}`) : [],
     fileTexts(context, commit, [...wanted, ...example]),
   ]);
-  return { pack: [...rules, ...documents], own: own.flat() };
+  return { pack: [...rules, ...documents], own: own.flat(), shared: [own[0]] };
 }
 
 export function actorBrief(

@@ -22,6 +22,7 @@ interface Hearing {
   step: StepOf<"review">;
   context: StepContext;
   pack: Part[];
+  shared: Part[];
   questions: string[];
   isInDiff: (file: string, start: number, end: number) => boolean;
 }
@@ -31,7 +32,7 @@ export const review: StepRunner<"review"> = async (step, context) => {
   const { state, repository, base, head } = context;
   const isSpec = step.subject === "spec";
   const whole = { from: await repository.mergeBase(base, head), to: head };
-  const [parts, scope, questions, isInDiff, ...shared] = await Promise.all([
+  const [parts, scope, questions, isInDiff, ...common] = await Promise.all([
     isSpec ? [undefined] : changes(step, whole, context),
     scopeText(context, step),
     skepticQuestions(context, step),
@@ -43,15 +44,23 @@ export const review: StepRunner<"review"> = async (step, context) => {
     state.origin.kind === "pull" ? [] : specDocuments(context, { numbered: isSpec }),
     layout(context),
   ]);
+  const shared = lasting(common.flat(), isSpec);
   const heard: Critique[] = [];
   for (const [index, part] of parts.entries()) {
     const name = parts.length > 1 ? `part ${index + 1} of ${parts.length}; others read the rest` : undefined;
-    const pack = [...shared.flat(), ...(part === undefined ? [] : [tagged("diff", part, name)]), scope];
-    heard.push(...(await hearAll({ step, context, pack, questions: index === 0 ? questions : [], isInDiff })));
+    const pack = [...common.flat(), ...(part === undefined ? [] : [tagged("diff", part, name)]), scope];
+    heard.push(...(await hearAll({ step, context, pack, shared, questions: index === 0 ? questions : [], isInDiff })));
   }
   const critiques = [...groupBy(heard, ({ role }) => role)].map(([role, own]) => combined(role, own));
   return { outcome: { kind: "review", commit: head, digest: state.digest ?? "", critiques } };
 };
+
+/** Where what the next review has too ends: before the documents that change, and before the diff. */
+function lasting(common: readonly Part[], isSpec: boolean): Part[] {
+  const changing = isSpec ? /^<file / : /^<file name="[^"\n]*(tasks\.md|\.yml)"|^<layout>/;
+  const first = common.findIndex((part) => typeof part === "string" && changing.test(part));
+  return [...common.slice(0, first).slice(-1), ...(isSpec ? [] : common.slice(-1))];
+}
 
 /** The pull request's own changes in the step's ranges, less what the spec above already shows. */
 async function changes({ ranges }: StepOf<"review">, whole: Range, context: StepContext): Promise<string[]> {
@@ -83,7 +92,7 @@ function hearAll(hearing: Hearing): Promise<Critique[]> {
 }
 
 async function hear(
-  { step, context, pack, questions: all, isInDiff }: Hearing,
+  { step, context, pack, shared, questions: all, isInDiff }: Hearing,
   role: CriticRole,
   turn?: Promise<void>,
   onFirstEvent?: () => void,
@@ -110,6 +119,7 @@ async function hear(
     const brief = roleBrief(context, step, role, questions);
     return context.play(critic, step.subject === "spec" ? "specCritic" : "critic", {
       pack,
+      shared,
       brief,
       tools,
       check,

@@ -56,6 +56,8 @@ export async function openSteps(
       advice,
     );
   }
+  // Once a run is merged, no merge base marks where its own commits begin.
+  if (state.pullState === "merged") await repository.history?.deepenUntil();
   const [model, runner] = await Promise.all([environment.openModel(), environment.openSandbox(config)]);
   const passed = await passedSecrets(runner, repository, trunk);
   environment.secrets.push(...[...passed.values()].flat());
@@ -104,7 +106,11 @@ async function execute(
         return answer;
       };
       const agent = { ...role, ...assignment, modelId, price };
-      if (agent.own) agent.onFirstEvent = await firstReader.takeTurn(agent, state, signal);
+      const begun = agent.shared && (await firstReader.takeTurn(agent, state, signal));
+      agent.onFirstEvent = () => {
+        begun?.();
+        assignment.onFirstEvent?.();
+      };
       const outcome = await runAgent(agent, {
         model: { stream },
         meter: allowance,

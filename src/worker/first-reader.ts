@@ -4,12 +4,12 @@ import { sum } from "../core/lists.ts";
 import { digest } from "../core/text.ts";
 import type { RunState } from "../run/state.ts";
 
-/** A shorter prefix may not be cached at all, and saves too little to wait for. */
-const LONG_CHARACTERS = 16_000;
+/** A shorter prefix is not cached at all. */
+const LONG_CHARACTERS = 4096;
 const LONGEST_WAIT_MS = 10_000;
 const SHARE_OF_WORK = 1 / 50;
 
-/** Lets one of the Actors that share a long prefix go first: the others find it cached once that one's answer begins. */
+/** Lets one of the agents that share a long prefix go first: the others find it cached once that one's answer begins. */
 export class FirstReader {
   readonly #clock: Clock;
   readonly #cached = new Map<string, AbortSignal>();
@@ -20,11 +20,12 @@ export class FirstReader {
 
   /** The first to come is given the function to call when its answer begins. Any other waits for that. */
   async takeTurn(
-    { modelId, system, pack }: Pick<Agent<unknown>, "modelId" | "system" | "pack">,
+    { modelId, system, pack, shared = [] }: Pick<Agent<unknown>, "modelId" | "system" | "pack" | "shared">,
     state: RunState,
     signal: AbortSignal,
   ): Promise<(() => void) | undefined> {
-    const prefix = [modelId, system, ...pack.filter((part) => typeof part === "string")].join("\n");
+    const common = pack.slice(0, pack.findIndex((part) => shared.includes(part)) + 1 || pack.length);
+    const prefix = [modelId, system, ...common.filter((part) => typeof part === "string")].join("\n");
     if (prefix.length < LONG_CHARACTERS) return undefined;
     const key = digest(prefix);
     const cached = this.#cached.get(key);
