@@ -22,6 +22,7 @@ const schema = z.object({
       number: z.int(),
       labels: z.array(label).optional(),
       pull_request: z.object({}).optional(),
+      updated_at: z.string().optional(),
       issue_dependencies_summary: z.object({ total_blocking: z.int() }).nullish(),
     })
     .optional(),

@@ -1,3 +1,4 @@
+import { systemClock } from "../core/clock.ts";
 import { unique } from "../core/lists.ts";
 import { parseCommand } from "../run/commands.ts";
 import { LABEL, RUNS_PREFIX, runOfBranch } from "../run/identity.ts";
@@ -21,7 +22,7 @@ export interface Payload {
   action?: string;
   sender?: { login: string };
   label?: { name: string };
-  issue?: { number: number; state?: string; labels?: { name: string }[]; pull_request?: object };
+  issue?: { number: number; state?: string; updated_at?: string; labels?: { name: string }[]; pull_request?: object };
   comment?: { id: number; body: string };
   workflow_run?: {
     path: string;
@@ -34,6 +35,7 @@ export interface Payload {
 }
 
 const RESTARTS = 3;
+const TWIN_MS = 2000;
 
 /** Turns an event into the jobs that it calls for, and says what it did. It carries nothing else over: jobs reread it all. */
 export async function wake(github: GitHub, event: string, payload: Payload): Promise<string> {
@@ -56,10 +58,19 @@ async function onIssue(github: GitHub, { action, issue, label, sender }: Payload
     issue_number: issue.number,
     content: isAllowed ? "eyes" : "confused",
   });
+  // Only one of `opened` and `labeled` gets to create the reaction, so only one answers or starts a job.
+  if (isAllowed && status !== 201 && (await isStartedSince(github, issue.number, Date.parse(issue.updated_at ?? ""))))
+    return "Work has already started.";
   if (isAllowed) return startWork(github, issue.number);
-  // Only one of `opened` and `labeled` gets to create the reaction, so only one answers.
   if (status === 201) await postComment(github, issue.number, "not-started", NOT_ALLOWED_TO_START);
   return "The label was added without write access.";
+}
+
+/** A job that was started after the label was added will see it. The other wake-up may be about to start one. */
+async function isStartedSince(github: GitHub, run: number, since: number): Promise<boolean> {
+  await systemClock.sleep(TWIN_MS);
+  const runs = await recentRuns(github, "work", run).catch(() => []);
+  return runs.some(({ conclusion, createdAt }) => conclusion === null && createdAt >= since);
 }
 
 /** An issue that others are blocked by was closed or reopened. It need not be one of pdlc's. */
