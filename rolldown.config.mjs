@@ -30,17 +30,30 @@ const wasmFiles = {
   },
 };
 
-export default defineConfig({
-  input: { action: "src/action/main.ts", app: "src/app/main.ts", cli: "src/cli/bin.ts" },
+const output = {
+  dir: process.env.PDLC_DIST ?? "dist",
+  format: "esm",
+  minify: true,
+  chunkFileNames: "[name]-[hash].js",
+};
+
+export const settings = defineConfig({
   platform: "node",
   // web-tree-sitter holds an eval for C code that embeds JavaScript, which no grammar does.
   checks: { eval: false },
-  plugins: [rawText, wasmFiles, licences],
-  output: {
-    dir: process.env.PDLC_DIST ?? "dist",
-    cleanDir: true,
-    format: "esm",
-    minify: true,
-    chunkFileNames: "[name]-[hash].js",
+  // The toolkit imports an HTTP client that pdlc never calls, and which would be most of what a job loads.
+  treeshake: {
+    moduleSideEffects: [
+      { test: /node_modules[\\/](@actions|undici|tunnel)[\\/]/, sideEffects: false },
+      { external: true, sideEffects: false },
+    ],
   },
+  plugins: [rawText, wasmFiles, licences],
+  output,
 });
+
+// Built with the others, the Action would be cut into some seventy files, and a job pays for each that it opens.
+export default [
+  { ...settings, input: { action: "src/action/main.ts" }, output: { ...output, cleanDir: true } },
+  { ...settings, input: { app: "src/app/main.ts", cli: "src/cli/bin.ts" } },
+];

@@ -5,11 +5,14 @@ import path from "node:path";
 const PACKAGE = /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/;
 const NOTICE = /^(licen[cs]e|copying|notice)/i;
 
+// Of every build so far, since they share one folder.
+const folders = new Set();
+
 export const licences = {
   name: "licences",
   generateBundle(_options, bundle) {
     const modules = Object.values(bundle).flatMap((file) => file.moduleIds ?? []);
-    const folders = new Set(modules.flatMap((id) => PACKAGE.exec(id)?.[0] ?? []));
+    for (const folder of modules.flatMap((id) => PACKAGE.exec(id)?.[0] ?? [])) folders.add(folder);
     const entries = new Set([...folders].map(entryOf));
     const heading = "pdlc's bundle holds code of these packages. Each parser's licence is beside it, in parsers/.";
     const source = [heading, ...[...entries].sort()].join(`\n\n${"=".repeat(78)}\n\n`);

@@ -1,4 +1,4 @@
-import { getIDToken, setSecret } from "@actions/core";
+import { setSecret } from "@actions/core";
 import { systemClock } from "../core/clock.ts";
 import { explain, messageOf, PdlcError } from "../core/errors.ts";
 import { withRetries } from "../core/retry.ts";
@@ -7,6 +7,7 @@ import { APP_VARIABLE, appAddress, type Grant, HOLD_PATH, TOKEN_PATH } from "../
 import { type AppRole, connect } from "../github/client.ts";
 import { ensureComment } from "../github/comments.ts";
 import { renewing } from "../github/renewal.ts";
+import { identityToken } from "./identity.ts";
 import type { Job } from "./job.ts";
 import { say } from "./output.ts";
 
@@ -52,7 +53,7 @@ async function ask<T>(address: string, path: string, body: object): Promise<T> {
   const attempt = async (): Promise<T> => {
     const response = await fetch(address + path, {
       method: "POST",
-      headers: { authorization: `Bearer ${await getIDToken(address)}`, "content-type": "application/json" },
+      headers: { authorization: `Bearer ${await identityToken(address)}`, "content-type": "application/json" },
       body: JSON.stringify(body),
       redirect: "error",
       signal: AbortSignal.timeout(TIMEOUT_MS),

@@ -1,9 +1,11 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { systemClock } from "../core/clock.ts";
+import { History } from "../git/history.ts";
 import { Remote } from "../git/remote.ts";
 import { Repository } from "../git/repository.ts";
+import { removeFolder } from "../git/worktree.ts";
 import { type GitHub, quietly } from "../github/client.ts";
 import { GitStore } from "../log/git-store.ts";
 import { reviewedAsApp } from "../log/reviewed-store.ts";
@@ -24,6 +26,9 @@ export async function withSite<T>({ github }: Job, use: (site: JobSite) => Promi
   const scratch = await mkdtemp(path.join(process.env.RUNNER_TEMP ?? tmpdir(), "pdlc-"));
   const repository = await Repository.create(path.join(scratch, "code.git"));
   const records = await Repository.create(path.join(scratch, "records.git"), repository);
+  repository.history = new History(repository.gitDir);
+  // The logs' repository pushes the code's commits too, so it must know where their past is cut.
+  await symlink(path.join(repository.gitDir, "shallow"), path.join(records.gitDir, "shallow"));
   const remoteOf = (account: GitHub): Remote => new Remote(`${github.url}.git`, () => account.token());
   const remote = remoteOf(quietly(github));
   const store = new GitStore(records, remote, systemClock);
@@ -42,6 +47,6 @@ export async function withSite<T>({ github }: Job, use: (site: JobSite) => Promi
     });
   } finally {
     // The runner empties its temporary folder too, so what a command made undeletable need not fail the job.
-    await rm(scratch, { recursive: true, force: true }).catch(() => {});
+    await removeFolder(scratch).catch(() => {});
   }
 }

@@ -1,4 +1,4 @@
-import { getIDToken, getInput } from "@actions/core";
+import { getInput } from "@actions/core";
 import type { SignIn } from "../agents/anthropic.ts";
 import { PdlcError } from "../core/errors.ts";
 import { masker } from "../core/mask.ts";
@@ -10,11 +10,14 @@ import { phaseOf } from "../view/phase.ts";
 import { githubHost } from "../worker/github-host.ts";
 import { isLead } from "../worker/host.ts";
 import { work } from "../worker/worker.ts";
+import { identityToken } from "./identity.ts";
 import type { Job } from "./job.ts";
+import { saveMemory } from "./memory.ts";
 import { say } from "./output.ts";
 import { withSite } from "./site.ts";
 
 export async function workJob(job: Job): Promise<string> {
+  saveMemory();
   const run = job.number();
   const lane = laneInput();
   const { secrets } = job;
@@ -24,7 +27,7 @@ export async function workJob(job: Job): Promise<string> {
     const state = await withSite(job, (site) =>
       work({
         ...site,
-        repository: new SigningRepository(site.repository.gitDir, site),
+        repository: new SigningRepository(site.repository, site),
         run,
         lane,
         secrets,
@@ -77,7 +80,7 @@ function signIn(): SignIn {
       ruleId,
       organizationId,
       serviceAccountId,
-      identityToken: () => getIDToken("https://api.anthropic.com"),
+      identityToken: () => identityToken("https://api.anthropic.com"),
     },
   };
 }

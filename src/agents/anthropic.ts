@@ -1,8 +1,9 @@
-import type { Anthropic, ClientOptions } from "@anthropic-ai/sdk";
+import type { ClientOptions } from "@anthropic-ai/sdk";
 import type { Message } from "@anthropic-ai/sdk/resources/messages/messages";
 import { messageOf } from "../core/errors.ts";
 import { explainApiError } from "./api-errors.ts";
 import { type Listener, type Model, ModelError, type ModelRequest } from "./model.ts";
+import type { Messages, Models } from "./sdk.ts";
 
 export interface Federation {
   ruleId: string;
@@ -14,11 +15,16 @@ export interface Federation {
 
 export type SignIn = { baseUrl?: string } & ({ apiKey: string } | { federation: Federation });
 
+interface Client {
+  messages: Messages;
+  models: Models;
+}
+
 const API = "https://api.anthropic.com";
 
 /** The Claude API. The SDK is loaded by the first request, so a job that asks no model does not pay for it. */
 export function connectModel(signIn: SignIn): Model {
-  let opening: Promise<Anthropic> | undefined;
+  let opening: Promise<Client> | undefined;
   return {
     async stream(request, listener) {
       const client = await (opening ??= openClient(signIn));
@@ -47,7 +53,7 @@ export async function checkModel(signIn: SignIn, modelId: string): Promise<void>
   }
 }
 
-function send(client: Anthropic, request: ModelRequest, listener: Listener): Promise<Message> {
+function send(client: Client, request: ModelRequest, listener: Listener): Promise<Message> {
   return client.messages
     .stream(request, { signal: listener.signal })
     .on("streamEvent", (event) => {
@@ -57,13 +63,13 @@ function send(client: Anthropic, request: ModelRequest, listener: Listener): Pro
     .finalMessage();
 }
 
-async function openClient(signIn: SignIn): Promise<Anthropic> {
+async function openClient(signIn: SignIn): Promise<Client> {
   const baseURL = (signIn.baseUrl?.trim() || API).replace(/\/$/, "");
   if (!/^https?:\/\//i.test(baseURL) || !URL.canParse(baseURL)) {
     throw new ModelError("lasting", "The Claude API's address is not a URL.", `Give one such as ${API}.`);
   }
-  const { Anthropic } = await import("@anthropic-ai/sdk");
-  const client = new Anthropic({
+  const { BaseAnthropic, Messages, Models } = await import("./sdk.ts");
+  const client = new BaseAnthropic({
     ...(await credentials(signIn, baseURL)),
     baseURL,
     // The loop retries, since it must reserve money for each try.
@@ -74,7 +80,7 @@ async function openClient(signIn: SignIn): Promise<Anthropic> {
   });
   // No option stops the SDK from taking headers out of ANTHROPIC_CUSTOM_HEADERS, where they could replace the sign-in.
   Reflect.get(client, "_options").defaultHeaders = undefined;
-  return client;
+  return { messages: new Messages(client), models: new Models(client) };
 }
 
 async function credentials(signIn: SignIn, baseURL: string): Promise<ClientOptions> {
@@ -85,7 +91,7 @@ async function credentials(signIn: SignIn, baseURL: string): Promise<ClientOptio
     throw new ModelError("lasting", cause, "Set ANTHROPIC_API_KEY again.");
   }
   const { ruleId, organizationId, serviceAccountId, identityToken } = signIn.federation;
-  const { oidcFederationProvider } = await import("@anthropic-ai/sdk/lib/credentials/oidc-federation");
+  const { oidcFederationProvider } = await import("./sdk.ts");
   const identityTokenProvider = (): Promise<string> =>
     identityToken().catch((error: unknown) => {
       const cause = `No identity token could be had (${messageOf(error)}).`;
@@ -96,8 +102,7 @@ async function credentials(signIn: SignIn, baseURL: string): Promise<ClientOptio
 }
 
 async function explainFault(error: unknown, modelId: string): Promise<ModelError> {
-  const { APIError } = await import("@anthropic-ai/sdk");
-  const { WorkloadIdentityError } = await import("@anthropic-ai/sdk/lib/credentials/types");
+  const { APIError, WorkloadIdentityError } = await import("./sdk.ts");
   if (error instanceof Error && error.cause instanceof ModelError) return error.cause;
   if (error instanceof APIError) return explainApiError(error, modelId);
   if (error instanceof WorkloadIdentityError) {

@@ -44,6 +44,8 @@ export async function isExactRevert(
   { repository, from, files }: Change,
   candidates: readonly Merged[],
 ): Promise<boolean> {
+  // What a change reverts may be of any age.
+  if (candidates.length > 0) await repository.history?.deepenUntil();
   for (const candidate of candidates) {
     const [before, after] = await Promise.all([
       repository.resolve(candidate.before),

@@ -1,5 +1,7 @@
 import { PdlcError } from "../core/errors.ts";
+import { unique } from "../core/lists.ts";
 import { GitError } from "./git.ts";
+import type { Fetch } from "./history.ts";
 import type { Repository } from "./repository.ts";
 
 export interface RefUpdate {
@@ -49,22 +51,19 @@ export class Remote {
     const missing = new Set(kinds.split("\n").flatMap((line) => /^(\w+) missing$/.exec(line)?.[1] ?? []));
     for (const commit of kinds.match(/^\w+(?= commit )/gm) ?? []) repository.present.add(commit);
     if (missing.size === 0) return;
+    const fetch: Fetch = (some, depth) => this.#fetch(repository, some, depth);
+    // A commit that was missing has no descendant here, so a cut at it takes nothing away.
+    if (shallow) await fetch([...missing], ["--depth=1"]);
+    else await (repository.history?.add([...missing], fetch) ?? fetch([...missing], []));
+  }
+
+  async #fetch(repository: Repository, commits: readonly string[], depth: readonly string[]): Promise<void> {
     // A ref for each commit lets later fetches say what is already here.
-    const input = [...missing].map((commit) => `+${commit}:refs/fetched/${commit}\n`).join("");
-    await repository.git.run(
-      [
-        "fetch",
-        "--quiet",
-        "--no-tags",
-        "--no-write-fetch-head",
-        "--no-auto-maintenance",
-        ...(shallow ? ["--depth=1"] : []),
-        "--stdin",
-        "--",
-        this.#url,
-      ],
-      { input, env: await this.#env() },
-    );
+    const input = unique(commits)
+      .map((commit) => `+${commit}:refs/fetched/${commit}\n`)
+      .join("");
+    const options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance", ...depth];
+    await repository.git.run(["fetch", ...options, "--stdin", "--", this.#url], { input, env: await this.#env() });
   }
 
   /** All of the updates or none. False means that a ref did not hold what was expected. */

@@ -4,6 +4,7 @@ import path from "node:path";
 import { PdlcError } from "../core/errors.ts";
 import { sum } from "../core/lists.ts";
 import { Git, GitError, type GitOptions } from "./git.ts";
+import type { History } from "./history.ts";
 import { type FoundLine, searchLines } from "./search.ts";
 
 /** New contents by path; null deletes the file. */
@@ -22,12 +23,16 @@ const IDENTITY = {
   GIT_COMMITTER_NAME: "pdlc",
   GIT_COMMITTER_EMAIL: "pdlc@users.noreply.invalid",
 };
+/** Up to this many files are asked for by name, which spares listing a large tree. */
+const MOST_NAMED = 100;
 const STATUSES: Record<string, ChangedFile["status"]> = { A: "added", D: "deleted" };
 
 /** Reads and writes a repository's objects. It touches no checkout, no index of the user's and no branch. */
 export class Repository {
   readonly gitDir: string;
   readonly git: Git;
+  /** Set where only recent commits are fetched at first. */
+  history: History | undefined;
   /** Commits that were made or found here, which nobody need look for again. */
   readonly present = new Set<string>();
 
@@ -71,6 +76,7 @@ export class Repository {
   }
 
   async mergeBase(one: string, other: string): Promise<string> {
+    await this.history?.join(one, other);
     const base = await this.git.text(["merge-base", one, other], { answers: [1], ...fixedBy(one, other) });
     if (base) return base;
     throw new PdlcError(
@@ -80,7 +86,16 @@ export class Repository {
   }
 
   async contains(commit: string, ancestor: string): Promise<boolean> {
+    await this.history?.join(commit, ancestor);
     return (await this.git.run(["merge-base", "--is-ancestor", ancestor, commit], { answers: [1] })).code === 0;
+  }
+
+  /** When a file last changed, in milliseconds. The oldest commit of a cut history seems to add every file. */
+  async lastChanged(commit: string, file: string): Promise<number> {
+    const last = (format: string): Promise<string> =>
+      this.git.text(["log", "-1", `--format=${format}`, commit, "--", file]);
+    await this.history?.deepenUntil(async () => !(await this.history?.isCutAt([await last("%H")])));
+    return Number(await last("%ct")) * 1000;
   }
 
   /** Every file of a commit or tree, or those under some paths. */
@@ -182,6 +197,7 @@ export class Repository {
 
   /** Merges two commits in memory. Conflicted files hold git's markers. */
   async merge(ours: string, theirs: string): Promise<MergeResult> {
+    await this.history?.join(ours, theirs);
     const args = ["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs];
     const [tree, ...conflicts] = await this.git.list(args, { answers: [1] });
     if (!tree) throw new GitError(args, `${ours} and ${theirs} cannot be merged`);
@@ -190,7 +206,12 @@ export class Repository {
 
   async #entries(treeish: string, files: readonly string[]): Promise<string[]> {
     const wanted = new Set(files);
-    const listing = await this.git.list(["ls-tree", "-r", "-z", "--full-tree", treeish], fixedBy(treeish));
+    const narrowed =
+      files.length <= MOST_NAMED && files.every((file) => /^[^/\0]/.test(file) && !file.includes("..")) ? files : [];
+    const listing = await this.git.list(
+      ["ls-tree", "-r", "-z", "--full-tree", treeish, "--", ...narrowed],
+      fixedBy(treeish),
+    );
     return listing.filter((entry) => wanted.has(pathOf(entry)));
   }
 

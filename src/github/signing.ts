@@ -40,8 +40,9 @@ export class SigningRepository extends Repository {
   readonly #site: { github: GitHub; remote: Remote; clock: Clock };
   #mustSign: boolean | undefined;
 
-  constructor(gitDir: string, site: { github: GitHub; remote: Remote; clock: Clock }) {
+  constructor({ gitDir, history }: Repository, site: { github: GitHub; remote: Remote; clock: Clock }) {
     super(gitDir);
+    this.history = history;
     this.#site = site;
   }
 

@@ -45,12 +45,20 @@ export function renderContext(draft: ContextDraft, now: number): string {
  * One that gives no date of review counts from `lastChanged`.
  */
 export function readContext(text: string, lastChanged: number, now: number): { tier: number; staleDays?: number } {
-  const clean = normalise(text).replace(/[*_`]/g, "");
-  const [, named] = /\btier\b[\s:=|-]{0,20}(?:tier\s+)?([012]\b|personal|community|enterprise)/i.exec(clean) ?? [];
+  const [, named] =
+    /\btier\b[\s:=|-]{0,20}(?:tier\s+)?([012]\b|personal|community|enterprise)/i.exec(plain(text)) ?? [];
   const tier = named === undefined ? 1 : /\d/.test(named) ? Number(named) : TIERS.indexOf(named.toLowerCase());
-  const [, year, month, day] =
-    /review(?:ed)?(?: on| date)?[\s:=|]{0,20}(\d{4})[-/.](\d\d?)[-/.](\d\d?)/i.exec(clean) ?? [];
-  const reviewed = year ? Date.UTC(Number(year), Number(month) - 1, Number(day)) : lastChanged;
+  const reviewed = reviewDateOf(text) ?? lastChanged;
   const days = Math.floor((now - reviewed) / DAY_MS);
   return days > (STALE_AFTER_DAYS[tier] ?? 0) ? { tier, staleDays: days } : { tier };
+}
+
+export function reviewDateOf(text: string): number | undefined {
+  const [, year, month, day] =
+    /review(?:ed)?(?: on| date)?[\s:=|]{0,20}(\d{4})[-/.](\d\d?)[-/.](\d\d?)/i.exec(plain(text)) ?? [];
+  return year ? Date.UTC(Number(year), Number(month) - 1, Number(day)) : undefined;
+}
+
+function plain(text: string): string {
+  return normalise(text).replace(/[*_`]/g, "");
 }

@@ -4,7 +4,7 @@ import { readTools } from "../agents/tools/index.ts";
 import { latest } from "../run/history.ts";
 import { CONTEXT_PATH, recordPathsOf } from "../run/names.ts";
 import type { OutcomeOf } from "../run/outcomes.ts";
-import { readContext, renderContext } from "../spec/product-context.ts";
+import { readContext, renderContext, reviewDateOf } from "../spec/product-context.ts";
 import { findSpecFolders } from "../spec/spec.ts";
 import { prose } from "../view/prose.ts";
 import { decisionLog } from "../view/records.ts";
@@ -48,8 +48,8 @@ async function hasOwnCi({ repository, head }: StepContext): Promise<boolean> {
 async function existingContext({ repository, head, clock }: StepContext): Promise<OutcomeOf<"branch">["context"]> {
   const [found] = await repository.readFiles(head, CONTEXT_PATHS);
   if (!found?.[1].trim()) return undefined;
-  const changed = await repository.git.text(["log", "-1", "--format=%ct", head, "--", found[0]]);
-  return readContext(guidance(...found), Number(changed) * 1000, clock.now());
+  const text = guidance(...found);
+  return readContext(text, reviewDateOf(text) ?? (await repository.lastChanged(head, found[0])), clock.now());
 }
 
 /** The spec whose folder the issue names, or that carries its number, unless all its tasks are done. */

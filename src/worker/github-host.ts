@@ -85,6 +85,8 @@ export function githubHost(site: Site & Issues, run: number, lease: string): Hos
       const trunk = (isStacked ? undefined : tips.get(base)) ?? tips.get(fallback);
       if (!trunk)
         throw new PdlcError(`The branch ${state.base} does not exist.`, "Push it, then comment `/pdlc resume`.");
+      // Steps read any of the branch's commits, however many there are.
+      await withRetries(clock, async () => repository.history?.join(trunk, tips.get(own) ?? trunk));
       return {
         trunk,
         base: isStacked && state.origin.kind === "pull" ? tips.get(base) : undefined,

@@ -77,6 +77,7 @@ async function judgeFor(
   const base = await withRetries(clock, async () => {
     const [tip = ""] = queuedOn ? [queuedOn] : (await remote.list(repository, [`refs/heads/${pull.base}`])).values();
     await remote.fetchCommits(repository, [tip, head]);
+    await repository.history?.join(tip, head);
     return tip;
   });
   const [isMaintainers, reverts, approved] = await Promise.all([

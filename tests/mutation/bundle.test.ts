@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "rolldown";
 import { expect, onTestFinished, test } from "vitest";
-import config from "../../rolldown.config.mjs";
+import { settings as config } from "../../rolldown.config.mjs";
 
 test("every parser loads from a bundle that has no node_modules", async () => {
   const dir = mkdtempSync(join(tmpdir(), "pdlc-parsers-"));
