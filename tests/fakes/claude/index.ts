@@ -39,7 +39,7 @@ export interface Served extends Asked {
 }
 
 const REQUEST_BYTES = 32_000_000;
-const NO_USAGE: Usage = {
+export const NO_USAGE: Usage = {
   input_tokens: 0,
   output_tokens: 0,
   cache_creation_input_tokens: 0,
@@ -83,9 +83,10 @@ export class Claude {
   }
 
   /** The bill, worked out apart from pdlc's own arithmetic so that each checks the other. */
-  costUsd(prices: Record<string, Price>): number {
+  costUsd(prices: Record<string, Price>, usageOf = (request: Served) => request.usage): number {
     let total = 0;
-    for (const { model, usage } of this.requests) {
+    for (const request of this.requests) {
+      const [model, usage] = [request.model, usageOf(request)];
       const price = prices[model];
       if (!price) throw new Error(`${model} has no price`);
       const prompt = usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
