@@ -37,7 +37,7 @@ const output = {
   chunkFileNames: "[name]-[hash].js",
 };
 
-export const settings = defineConfig({
+export const settings = {
   platform: "node",
   // web-tree-sitter holds an eval for C code that embeds JavaScript, which no grammar does.
   checks: { eval: false },
@@ -50,10 +50,10 @@ export const settings = defineConfig({
   },
   plugins: [rawText, wasmFiles, licences],
   output,
-});
+};
 
 // Built with the others, the Action would be cut into some seventy files, and a job pays for each that it opens.
-export default [
+export default defineConfig([
   { ...settings, input: { action: "src/action/main.ts" }, output: { ...output, cleanDir: true } },
   { ...settings, input: { app: "src/app/main.ts", cli: "src/cli/bin.ts" } },
-];
+]);
