@@ -76,6 +76,7 @@ async function join(on: readonly Prerequisite[], context: StepContext): Promise<
 
 /** The commits that none of the others contains. */
 async function newest(repository: Repository, commits: readonly string[]): Promise<string[]> {
+  for (const one of commits) for (const other of commits) await repository.history?.join(one, other);
   const kept = (await repository.git.text(["merge-base", "--independent", ...commits])).split("\n");
   return unique(commits).filter((commit) => kept.includes(commit));
 }
