@@ -88,7 +88,9 @@ export async function measurePlan(graph: Graph, width: number, testMs: number) {
       return landings(now).length === names.length && now;
     });
     const head = landings(state).at(-1)!.range.to;
-    const end = github.pushes.find(({ updates }) => updates.some(({ after }) => after === head))!.at;
+    const { at: end } = await github.until(() =>
+      github.pushes.find(({ updates }) => updates.some(({ after }) => after === head)),
+    );
     const ms = end - state.steps.find(({ step }) => step.kind === "build")!.started.at;
 
     const own = (name: string): number => {
