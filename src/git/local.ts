@@ -2,7 +2,8 @@ import { readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 import { PdlcError } from "../core/errors.ts";
 import { GitError } from "./git.ts";
-import { PushRefused, type RefUpdate, Remote } from "./remote.ts";
+import { PushRefused } from "./rejection.ts";
+import { type RefUpdate, Remote } from "./remote.ts";
 import type { Repository } from "./repository.ts";
 
 const HEADS = "refs/heads/";

@@ -1,7 +1,7 @@
-import { PdlcError } from "../core/errors.ts";
 import { unique } from "../core/lists.ts";
 import { GitError } from "./git.ts";
 import type { Fetch } from "./history.ts";
+import { readRejection } from "./rejection.ts";
 import type { Repository } from "./repository.ts";
 
 export interface RefUpdate {
@@ -11,12 +11,6 @@ export interface RefUpdate {
   /** What the ref must hold now; null if it must not exist. Without it, the update is forced. */
   expected?: string | null;
 }
-
-/** The server took the push and said no, as a ruleset does. Trying again would not help. */
-export class PushRefused extends PdlcError {}
-
-const LOST_RACE =
-  /stale info|fetch first|cannot lock ref|failed to update ref|incorrect old value|atomic transaction failed/;
 
 /** Another repository, by its address. The token travels in a header and is never written down. */
 export class Remote {
@@ -67,7 +61,9 @@ export class Remote {
   }
 
   /** All of the updates or none. False means that a ref did not hold what was expected. */
-  async push(repository: Repository, updates: readonly RefUpdate[]): Promise<boolean> {
+  async push(repository: Repository, wanted: readonly RefUpdate[]): Promise<boolean> {
+    const updates = await this.#due(repository, wanted);
+    if (updates.length === 0) return true;
     const leases = updates.flatMap(({ ref, expected }) =>
       expected === undefined ? [] : `--force-with-lease=${ref}:${expected ?? ""}`,
     );
@@ -78,13 +74,17 @@ export class Remote {
     const { code, stdout, stderr } = await repository.git.run(args, { env: await this.#env(), answers: [1] });
     if (code === 0) return true;
     const said = `${stderr}\n${stdout.toString()}`;
-    if (LOST_RACE.test(said)) return false;
-    if (!said.includes("[remote rejected]")) throw new GitError(args, said);
-    const reasons = said.split("\n").filter((line) => /^remote: \S|\[remote rejected\]/.test(line));
-    throw new PushRefused(
-      `The push was refused: ${reasons.join(" ")}`,
-      "Let pdlc push to branches that start with `pdlc`, in the repository's rules.",
-    );
+    const rejection = readRejection(said);
+    if (rejection === "lost race") return false;
+    throw rejection ?? new GitError(args, said);
+  }
+
+  /** No server promises to take the deletion of a ref that is gone, and its refusal would stop the whole push. */
+  async #due(repository: Repository, updates: readonly RefUpdate[]): Promise<readonly RefUpdate[]> {
+    const deleted = updates.flatMap(({ ref, commit, expected }) => (commit || expected ? [] : ref));
+    if (deleted.length === 0) return updates;
+    const present = await this.list(repository, deleted);
+    return updates.filter(({ ref }) => !deleted.includes(ref) || present.has(ref));
   }
 
   async #env(): Promise<Record<string, string>> {

@@ -1,7 +1,7 @@
 import { PdlcError } from "../core/errors.ts";
 import { digest } from "../core/text.ts";
 import { decideInLane, LEAD } from "../director/lanes.ts";
-import { PushRefused } from "../git/remote.ts";
+import { PushRefused } from "../git/rejection.ts";
 import { type Draft, type Journal, stateOf } from "../log/journal.ts";
 import type { RunEvent } from "../run/events.ts";
 import { done, running } from "../run/history.ts";

@@ -8,6 +8,7 @@ import { may } from "./access.ts";
 import { type Bare, NO_COMMIT } from "./bare.ts";
 import type { Hub } from "./hub.ts";
 import type { Caller } from "./model.ts";
+import { inGitHubsWords } from "./push-report.ts";
 import { change } from "./queue.ts";
 import { followRef } from "./refs.ts";
 import { Refusal } from "./refusal.ts";
@@ -94,15 +95,17 @@ export async function answerGit(hub: Hub, by: Caller, request: IncomingMessage, 
     NEEDS_SIGNATURES: hub.settings.requiredSignatures === "ruleset" ? "yes" : "",
     MAY_CHANGE_WORKFLOWS: may(hub, by, "workflows", "write") ? "yes" : "",
   };
-  const serve = () => backend(hub.bare, env, input);
+  const serve = (more = {}) => backend(hub.bare, { ...env, ...more }, input);
   // A fault strikes each command once: a fetch at its first request, and a push at the one that carries the commands.
   if (route === "git fetch") return endpoint === "info/refs" ? hub.withFaults(route, serve) : serve();
   if (endpoint === "info/refs" || input.toString("latin1", 0, 5) === "0000") return serve();
   return hub.withFaults(route, () =>
     change(hub, async () => {
-      const reply = await serve();
+      const givesUp = hub.settings.failingPushes > 0;
+      if (givesUp) hub.settings.failingPushes--;
+      const reply = await serve({ GIVES_UP: givesUp ? "yes" : "" });
       await followPush(hub, by, record);
-      return reply;
+      return { ...reply, bytes: inGitHubsWords(reply.bytes!, await linesOf(`${record}.refused`), givesUp) };
     }),
   );
 }

@@ -50,6 +50,7 @@ const DEFAULTS: Settings = {
   subIssues: true,
   private: false,
   hourlyRequests: 1000,
+  failingPushes: 0,
 };
 
 function routeName(route: string): string {

@@ -52,6 +52,10 @@ export interface Settings {
   private: boolean;
   /** The requests that all jobs' tokens share. A test never lasts the hour. */
   hourlyRequests: number;
+  /** How many more pushes are taken and then rejected with `(failure)`, as during an incident. */
+  failingPushes: number;
+  /** While set, a pull request keeps naming the commit that its branch has left. */
+  headsLag?: boolean;
 }
 
 export interface Authored {
