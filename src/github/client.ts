@@ -74,11 +74,9 @@ export function connect({ owner, repo, ...connection }: Connection, clock: Clock
 
 function clientFor(connection: Pick<Connection, "apiUrl" | "token" | "patienceMs">, clock: Clock): Octokit {
   const quiet = (): void => {};
-  const octokit = new Octokit({
-    baseUrl: connection.apiUrl,
-    userAgent: "pdlc",
-    log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
-  });
+  const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
+  // Requests have a log of their own, which would warn of the API version's end in 2028 at every call that it changes.
+  const octokit = new Octokit({ baseUrl: connection.apiUrl, userAgent: "pdlc", log, request: { log } });
   const seen = new Map<string, Awaited<ReturnType<Octokit["request"]>>>();
 
   octokit.hook.wrap("request", async (request, options) => {
@@ -98,7 +96,8 @@ function clientFor(connection: Pick<Connection, "apiUrl" | "token" | "patienceMs
       options.request = { ...options.request, signal: limit.signal };
       try {
         const response = await request(options);
-        if (key !== undefined && response.headers.etag) seen.set(key, structuredClone(response));
+        if (key !== undefined && response.headers.etag && !isFullLastPage(response))
+          seen.set(key, structuredClone(response));
         return response;
       } catch (error) {
         if (earlier && statusOf(error) === 304) return structuredClone(earlier);
@@ -111,6 +110,12 @@ function clientFor(connection: Pick<Connection, "apiUrl" | "token" | "patienceMs
     }
   });
   return octokit;
+}
+
+/** An ETag covers only the body, so a full page stays "not modified" when another comes to follow it. */
+function isFullLastPage({ url, data, headers }: Awaited<ReturnType<Octokit["request"]>>): boolean {
+  const size = Number(new URL(url).searchParams.get("per_page"));
+  return Array.isArray(data) && data.length === size && !headers.link?.includes('rel="next"');
 }
 
 /** A failed POST may have gone through. Those that would then make a second comment or review are left to the caller. */

@@ -131,6 +131,11 @@ export async function candidatesOn(github: GitHub, commit: string): Promise<Cand
   const direct = pulls.filter(({ head }) => head === commit).map((pull) => ({ pull, isStacked: isStacked(pull) }));
   if (direct.length > 0) return direct;
 
+  // A pull request's record follows its branch late: mostly by seconds, at times by hours.
+  const tips = pulls.some(({ isOwn }) => isOwn) ? await ownBranches(github) : undefined;
+  const late = pulls.find(({ isOwn, branch }) => isOwn && tips?.get(`refs/heads/${branch}`) === commit);
+  if (late) return [{ pull: { ...late, head: commit }, isStacked: isStacked(late) }];
+
   const { data: refs } = await github.octokit.git.listMatchingRefs({ ...github.repo, ref: "heads/gh-readonly-queue/" });
   const entries = new Map(refs.map(({ ref, object }) => [object.sha, /\/pr-(\d+)-([0-9a-f]+)$/.exec(ref)]));
   const group: Candidate[] = [];
@@ -141,4 +146,9 @@ export async function candidatesOn(github: GitHub, commit: string): Promise<Cand
     group.push({ pull, queuedOn, isStacked: false });
   }
   return group;
+}
+
+async function ownBranches({ octokit, repo }: GitHub): Promise<Map<string, string>> {
+  const { data } = await octokit.git.listMatchingRefs({ ...repo, ref: "heads/pdlc/" });
+  return new Map(data.map(({ ref, object }) => [ref, object.sha]));
 }

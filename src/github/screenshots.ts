@@ -4,6 +4,8 @@ import { LIMITS } from "../core/limits.ts";
 import type { Origin } from "../run/events.ts";
 import type { GitHub } from "./client.ts";
 
+/** In base64 this is 24 MB, and a request to the model may hold 32. */
+const MOST_BYTES = 18_000_000;
 const REDIRECTS = 3;
 const TIMEOUT_MS = 30_000;
 
@@ -20,7 +22,7 @@ export async function screenshots(github: GitHub, origin: Origin): Promise<{ ima
   const addresses = [...(data.body_html ?? "").matchAll(/<img\b[^>]*?\ssrc="([^"]+)"/gi)].map(([, src = ""]) =>
     src.replaceAll("&amp;", "&"),
   );
-  const results = await Promise.all(
+  const downloads = await Promise.all(
     addresses
       .slice(0, LIMITS.screenshots)
       .map((address, index) =>
@@ -28,6 +30,12 @@ export async function screenshots(github: GitHub, origin: Origin): Promise<{ ima
           (error: unknown) => `Screenshot ${index + 1} was left out: ${messageOf(error)}.`,
         ),
       ),
+  );
+  let room = MOST_BYTES;
+  const results = downloads.map((one, index) =>
+    typeof one === "string" || (room -= one.image.length) >= 0
+      ? one
+      : `Screenshot ${index + 1} was left out: together they are larger than ${MOST_BYTES} bytes.`,
   );
   return {
     images: results.filter((result) => typeof result !== "string"),

@@ -32,6 +32,8 @@ const ROUTES: Routes = {
   ...settingRoutes,
 };
 const VERSIONS = ["2022-11-28", "2026-03-10"];
+/** GitHub sends these for calls that the newer version changes, such as opening an issue. */
+const DEPRECATED = { deprecation: "Tue, 10 Mar 2026 00:00:00 GMT", sunset: "Fri, 10 Mar 2028 00:00:00 GMT" };
 
 async function readJson(request: IncomingMessage): Promise<unknown> {
   const body = await text(request);
@@ -57,8 +59,10 @@ function withEtag(request: IncomingMessage, reply: Reply): Reply {
   return { ...reply, headers: { ...reply.headers, etag } };
 }
 
-function inVersion(version: string, reply: Reply): Reply {
-  if (version === "2022-11-28" || reply.json === undefined) return reply;
+function inVersion(version: string, operation: string, reply: Reply): Reply {
+  if (version === "2022-11-28")
+    return operation === "issues.create" ? { ...reply, headers: { ...DEPRECATED, ...reply.headers } } : reply;
+  if (reply.json === undefined) return reply;
   const json = JSON.stringify(reply.json, (key, value) => (key === "merge_commit_sha" ? undefined : value));
   return { ...reply, json: JSON.parse(json) };
 }
@@ -99,7 +103,7 @@ export async function answerApi(
   const answer = await hub.withFaults(operation.name, () =>
     request.method === "GET" ? hub.inTurn(handle) : change(hub, handle),
   );
-  const reply = withEtag(request, inVersion(version, answer));
+  const reply = withEtag(request, inVersion(version, operation.name, answer));
   if (by.job && reply.status === 304) hub.spentRequests--;
   return { ...reply, headers: { ...rateHeaders(hub), ...reply.headers } };
 }

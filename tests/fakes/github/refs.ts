@@ -18,6 +18,7 @@ export async function followRef(hub: Hub, by: Caller, update: RefUpdate): Promis
     if (!isHead && ref !== hub.branchRef(pull.base)) continue;
     if (!after) await setPullState(hub, by, pull, "closed");
     else if (isHead) {
+      if (hub.settings.headsLag) continue;
       // Two pushes can be followed out of order, so the branch itself says where the head is.
       const [headSha, baseSha] = await Promise.all([hub.tip(pull.head, pull.fork), hub.tip(pull.base)]);
       if (!headSha || !baseSha || headSha === pull.headSha) continue;

@@ -26,6 +26,7 @@ export function client(github: GitHub, token: string): Octokit {
     auth: token,
     baseUrl: github.apiUrl,
     log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
+    request: { log: { warn: quiet } },
   });
   octokit.hook.before("request", (request) => {
     request.headers["x-github-api-version"] ??= "2022-11-28";
