@@ -1,6 +1,6 @@
 import type { APIError } from "@anthropic-ai/sdk";
 import { clip } from "../core/text.ts";
-import { ModelError, tooLong } from "./model.ts";
+import { ModelError, PartRefused, type RequestPart, tooLong } from "./model.ts";
 
 const WAIT = "Try again later.";
 const RAISE_LIMIT = "Raise the limit in the Claude Console, or wait until it resets.";
@@ -42,7 +42,17 @@ export function explainApiError(error: APIError, modelId: string): ModelError {
   if (status === undefined || status === 408 || status === 409 || status >= 500) {
     return new ModelError("passing", `The Claude API failed (${said}).`, WAIT, retryAfterMs(error));
   }
-  return lasting(`The Claude API refused a request to ${modelId}`, `Mend what it names, or ${OTHER_MODEL}`);
+  const refusal = lasting(`The Claude API refused a request to ${modelId}`, `Mend what it names, or ${OTHER_MODEL}`);
+  const part = status === 400 ? partNamedIn(said) : undefined;
+  return part ? new PartRefused(part, refusal) : refusal;
+}
+
+function partNamedIn(said: string): RequestPart | undefined {
+  const [, image] = /messages\.0\.content\.(\d+)\.image/.exec(said) ?? [];
+  if (image) return { image: Number(image) };
+  if (/signature.{1,10}thinking/i.test(said)) return "thinking";
+  // A schema within all the stated limits can still pass the unstated one on its compiled size.
+  return /grammar|schema/i.test(said) ? "strictness" : undefined;
 }
 
 function retryAfterMs({ headers }: APIError): number | undefined {

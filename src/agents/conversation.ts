@@ -11,7 +11,7 @@ import { clipMiddle } from "../core/text.ts";
 import type { Agent, Part } from "./agent.ts";
 import { promptTokens } from "./cost.ts";
 import { definitions } from "./definitions.ts";
-import type { ModelRequest } from "./model.ts";
+import type { ModelRequest, RequestPart } from "./model.ts";
 import type { ToolResult } from "./tools/tool.ts";
 
 type Block = TextBlockParam | ImageBlockParam | ToolResultBlockParam;
@@ -24,6 +24,7 @@ type Opening = Pick<
 export type Answered = ToolResult & { id: string };
 
 const MOST_BREAKPOINTS = 4;
+const NO_IMAGE = "An image stood here that you cannot be shown: it is too large or damaged.";
 
 // No token is shorter than a byte. The API scales images down, and adds its own text about tools.
 const MOST_IMAGE_TOKENS = 5000;
@@ -41,8 +42,8 @@ export class Conversation {
   readonly #mask: (text: string) => string;
   readonly #head: Omit<ModelRequest, "messages" | "max_tokens" | "system"> & { system: TextBlockParam[] };
   readonly #entries: Entry[] = [];
-  readonly #packEnd: Block | undefined;
   readonly #sharedEnds: Block[];
+  #packEnd: Block | undefined;
   readonly #fullAt: number;
   #countedTokens = 0;
   #mostUncounted: number;
@@ -89,6 +90,22 @@ export class Conversation {
       entry.role === "user" ? { ...entry, content: entry.content.map(mark) } : entry,
     );
     return { ...this.#head, system: system.map(mark), max_tokens: maxTokens, messages };
+  }
+
+  /** Only before the first answer, when no thinking is bound to it yet. Says whether the part was there. */
+  leaveOut(part: RequestPart): boolean {
+    const [opening] = this.#entries;
+    if (this.hasAnswers || opening?.role !== "user" || part === "thinking") return false;
+    if (part === "strictness") {
+      const finish = this.#head.tools?.at(-1);
+      return finish !== undefined && "strict" in finish && delete finish.strict;
+    }
+    const image = opening.content[part.image];
+    if (image?.type !== "image") return false;
+    const note: Block = { type: "text", text: NO_IMAGE };
+    opening.content[part.image] = note;
+    if (this.#packEnd === image) this.#packEnd = note;
+    return true;
   }
 
   addAnswer({ content, usage }: Message): void {

@@ -4,7 +4,7 @@ import { plural } from "../core/text.ts";
 import { type Agent, type AgentOutcome, type Failure, gaveUp, type Services } from "./agent.ts";
 import { type Answer, ask } from "./ask.ts";
 import { Conversation } from "./conversation.ts";
-import { type ModelError, tooLong } from "./model.ts";
+import { type ModelError, PartRefused, tooLong } from "./model.ts";
 import { Turns } from "./turns.ts";
 
 export type { Agent, AgentOutcome, Part, Services } from "./agent.ts";
@@ -57,8 +57,12 @@ class Loop<T> {
     this.#turns = new Turns(agent, { signal: services.signal, mask });
     this.#open = (handover) => new Conversation(agent, mask, handover);
     this.#conversation = this.#open();
-    this.#ask = () =>
-      ask({ conversation: this.#conversation, maxTokens: this.#maxTokens, price: agent.price, onStart }, services);
+    this.#ask = async () => {
+      const conversation = this.#conversation;
+      const answer = await ask({ conversation, maxTokens: this.#maxTokens, price: agent.price, onStart }, services);
+      const part = answer.kind === "error" && answer.error instanceof PartRefused && answer.error.part;
+      return part && conversation.leaveOut(part) ? this.#ask() : answer;
+    };
   }
 
   async run(): Promise<AgentOutcome<T>> {
@@ -110,7 +114,9 @@ class Loop<T> {
 
   #unanswered(answer: Exclude<Answer, { kind: "message" }>): Step<T> {
     if (answer.kind === "out-of-budget") return answer;
-    return answer.error.trouble === "too-long" ? this.#startAfresh() : failed(answer.error);
+    const { error } = answer;
+    if (error instanceof PartRefused) return this.#startAfresh("", error);
+    return error.trouble === "too-long" ? this.#startAfresh() : failed(error);
   }
 
   #remind(message: Message): Step<T> {
@@ -137,9 +143,8 @@ class Loop<T> {
   }
 
   /** Without the model's notes, its latest calls are all that the new conversation gets. */
-  #startAfresh(notes = ""): Step<T> {
-    if (!this.#conversation.hasAnswers || ++this.#handovers > MAX_HANDOVERS)
-      return failed(tooLong(this.#agent.modelId));
+  #startAfresh(notes = "", otherwise: ModelError = tooLong(this.#agent.modelId)): Step<T> {
+    if (!this.#conversation.hasAnswers || ++this.#handovers > MAX_HANDOVERS) return failed(otherwise);
     const handover = [
       "You began this work in a conversation that grew too long. The files are as you left them.",
       notes && `Your notes:\n${notes}`,

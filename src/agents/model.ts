@@ -30,6 +30,19 @@ export class ModelError extends PdlcError {
   }
 }
 
+/** The strictness of `finish`, the thinking that was sent back, or the image at this place in the first message. */
+export type RequestPart = "strictness" | "thinking" | { image: number };
+
+/** The API refused something that the work can go on without. */
+export class PartRefused extends ModelError {
+  readonly part: RequestPart;
+
+  constructor(part: RequestPart, { message, fix }: ModelError) {
+    super("lasting", message, fix);
+    this.part = part;
+  }
+}
+
 export function tooLong(modelId: string): ModelError {
   return new ModelError("too-long", `The work is too large for ${modelId} to read.`, "Split it into smaller changes.");
 }

@@ -263,3 +263,37 @@ describe("money and the cache", () => {
     expect(claude.requests).toHaveLength(requests);
   });
 });
+
+describe("a part of the request that the API refuses", () => {
+  const grammar = httpError(400, "The compiled grammar is too large, which would cause performance issues.");
+
+  it("goes on without strictness, at the cost of no turn", async () => {
+    const { run, claude } = await setUp(({ body }) => (body.tools.at(-1).strict ? grammar : [done]));
+    expect(await run({ maxTurns: 1 })).toEqual(DONE);
+    expect(claude.requests).toHaveLength(2);
+  });
+
+  it("stops if that does not help", async () => {
+    const { run, claude } = await setUp(() => grammar);
+    expect(await run()).toEqual(failed("compiled grammar", false));
+    expect(claude.requests).toHaveLength(2);
+  });
+
+  it("goes on without the image that is too tall", async () => {
+    const png = (height) => ({
+      image: Buffer.from(`89504e470d0a1a0a0000000d4948445200000500${height.toString(16).padStart(8, "0")}`, "hex"),
+      mediaType: "image/png",
+    });
+    const { run, claude } = await setUp(() => [done]);
+    expect(await run({ pack: ["Look", png(8000), png(8001)] })).toEqual(DONE);
+    expect(claude.refusals.splice(0)).toHaveLength(1);
+    expect(claude.requests).toMatchObject([{ images: [png(8000)], opening: expect.stringContaining("An image") }]);
+  });
+
+  it("goes on in a new conversation when its thinking is not taken back", async () => {
+    const unbound = httpError(400, "messages.1.content.0: Invalid `signature` in `thinking` block.");
+    const { run, claude } = await setUp(inOrder([said("one")], unbound, [done]));
+    expect(await run()).toEqual(DONE);
+    expect(claude.requests[2].body.messages).toHaveLength(1);
+  });
+});

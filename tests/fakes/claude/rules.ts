@@ -49,7 +49,7 @@ function checkMessage(messages: Json[], index: number): void {
   const at = `messages.${index}`;
   const blocks = blocksOf(content);
   need(blocks.length > 0, `${at}: content must not be empty`);
-  for (const block of blocks) checkBlock(block, role, at);
+  blocks.forEach((block, place) => checkBlock(block, role, `${at}.content.${place}`));
   need(blocks.at(-1).type !== "thinking", `${at}: the final block cannot be thinking`);
 
   const results = blocks.filter(({ type }) => type === "tool_result");
@@ -80,8 +80,17 @@ function checkBlock(block: Json, role: string, at: string): void {
   }
   if (block.type === "image") {
     const { media_type: type, data } = block.source;
-    need(data.length <= IMAGE_BYTES, `${at}: image exceeds 5 MB maximum`);
+    const source = `${at}.image.source.base64`;
+    need(data.length <= IMAGE_BYTES, `${source}: image exceeds 5 MB maximum`);
     const start = Buffer.from(data.slice(0, 16), "base64").toString("hex");
-    need(SIGNATURES[type]?.test(start), `${at}: image does not match the provided media type ${type}`);
+    need(SIGNATURES[type]?.test(start), `${source}: image does not match the provided media type ${type}`);
+    need(longestSide(data) <= 8000, `${source}.data: image dimensions exceed max allowed size: 8000 pixels`);
   }
+}
+
+/** Only a PNG is measured. */
+function longestSide(data: string): number {
+  const head = Buffer.from(data.slice(0, 32), "base64");
+  const isMeasured = head.length === 24 && head.toString("latin1", 12, 16) === "IHDR";
+  return isMeasured ? Math.max(head.readUInt32BE(16), head.readUInt32BE(20)) : 0;
 }
