@@ -33,7 +33,10 @@ export function readYaml<T>(file: string, text: string, schema: z.ZodType<T>, op
   const at = (offset: number): string => `${file}:${Math.max(1, lines.linePos(offset).line)}`;
   const [syntax] = document.errors;
   if (syntax?.code === "RESOURCE_EXHAUSTION") throw tooDeep(file);
-  if (syntax) throw new PdlcError(`${at(syntax.pos[0])} is not valid YAML: ${syntax.message}.`, "Correct that line.");
+  if (syntax) {
+    const fix = text.includes("\u00a0") ? "Replace its no-break spaces with spaces." : "Correct that line.";
+    throw new PdlcError(`${at(syntax.pos[0])} is not valid YAML: ${syntax.message}.`, fix);
+  }
   checkShape(document, at);
 
   const parsed = schema.safeParse(valueOf(file, document) ?? {});
