@@ -10,6 +10,7 @@ const SECTIONS: Record<string, Section> = {
   traffic: async () => (await import("./traffic.ts")).benchTraffic(),
   parallel: async (seed) => (await import("./parallel.ts")).benchParallel(seed),
   features: async () => ({ features: await (await import("./features.ts")).benchFeatures() }),
+  growth: async () => ({ growth: await (await import("./growth.ts")).benchGrowth() }),
   cli: async () => (await import("./cli.ts")).benchCli(),
   app: async () => (await import("./app.ts")).benchApp(),
   overhead: async (_, given) => (await import("./overhead.ts")).benchOverhead(given),
