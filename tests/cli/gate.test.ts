@@ -79,6 +79,18 @@ describe("pdlc gate", () => {
     expect(status).toBe(0);
   });
 
+  it("leaves a shallow clone as it is, and says how to reach the merge base", () => {
+    const repo = checkout(library);
+    repo.commit(finesFeature);
+    repo.git("switch", "-q", "main");
+    repo.commit({ "NOTES.md": "Later.\n" });
+    const clone = scratchFolder();
+    repo.git("clone", "-q", "--depth=1", "--no-single-branch", "--branch=change", `file://${repo.dir}`, clone);
+    const { status, stdout, stderr } = gate(clone, ["--base", "origin/main"]);
+    expect([status === 0, stdout + stderr]).toEqual([false, expect.stringMatching(/git\s+fetch\s+--unshallow/)]);
+    expect(repo.git("-C", clone, "rev-list", "--count", "--all")).toBe("2");
+  });
+
   it("refuses a base that does not exist, and a folder that is no checkout", () => {
     expect(gate(checkout(library).dir, ["--base", "nope"])).toMatchObject({
       status: 2,
