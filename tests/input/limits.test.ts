@@ -15,7 +15,7 @@ const utf16 = (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le").toString
 
 test("docs/limits.md gives every limit, with its value", () => {
   const page = readFileSync(new URL("../../docs/limits.md", import.meta.url), "utf8");
-  const rows = [...page.matchAll(/^\| `(\w+)` \| ([\d,]+) ?(\S*) \|/gm)];
+  const rows = [...page.matchAll(/^\| `(\w+)` +\| ([\d,]+) ?([^\s|]*) +\|/gm)];
   const stated = rows.map(([, name, value, unit]) => [name, Number(value!.replaceAll(",", "")) * (UNITS[unit!] ?? 1)]);
   expect(Object.fromEntries(stated)).toEqual(LIMITS);
 });

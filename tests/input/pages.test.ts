@@ -14,7 +14,7 @@ test.each(["field-reports", "security"])("every test that docs/%s.md names exist
 });
 
 test("each of the thirty kinds of field report names a test", () => {
-  const rows = read("docs/field-reports.md").match(/^\| \d+ \|.*/gm) ?? [];
+  const rows = read("docs/field-reports.md").match(/^\| \d+ +\|.*/gm) ?? [];
   const kinds = rows.filter((row) => cited(row).length > 0).map((row) => Number.parseInt(row.slice(1)));
   expect(kinds).toEqual(Array.from({ length: 30 }, (_, index) => index + 1));
 });

@@ -1,8 +1,10 @@
+import { readFileSync, symlinkSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { masker } from "../../src/core/mask.ts";
+import { overwriteInside, readInside } from "../../src/evidence/tree-files.ts";
 import { passedSecrets, refuseLeaks } from "../../src/worker/secrets.ts";
-import { checkout } from "../support/repository.ts";
+import { checkout, scratchFolder, writeFiles } from "../support/repository.ts";
 
 test("a secret is masked as it is, in JSON, in an address and in base64, also when it is learnt later", () => {
   const secret = 'dummy/"to\\ken"+0123456789';
@@ -56,4 +58,18 @@ test("work that adds a secret is refused, in any commit, and work that removes o
     await expect(check(mended), message).rejects.toThrow("the value of TOKEN");
     if (message !== "Named") await expect(check(mended, leaking)).resolves.toBeUndefined();
   }
+});
+
+test("a report that is a link out of the tree, or lies behind one, is neither read nor written", async () => {
+  const [tree, outside] = [scratchFolder(), scratchFolder()];
+  writeFiles(outside, { "junit.xml": "dummy secret" });
+  writeFiles(tree, { "own.xml": "report" });
+  symlinkSync(`${outside}/junit.xml`, `${tree}/junit.xml`);
+  symlinkSync(outside, `${tree}/reports`);
+  for (const file of ["junit.xml", "reports/junit.xml"])
+    expect([await readInside(tree, file), await overwriteInside(tree, file, "")]).toEqual([undefined, false]);
+  expect([await readInside(tree, "own.xml"), readFileSync(`${outside}/junit.xml`, "utf8")]).toEqual([
+    "report",
+    "dummy secret",
+  ]);
 });
