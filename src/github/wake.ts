@@ -1,3 +1,4 @@
+import { messageOf } from "../core/errors.ts";
 import { systemClock } from "../core/clock.ts";
 import { unique } from "../core/lists.ts";
 import { parseCommand } from "../run/commands.ts";
@@ -10,7 +11,7 @@ import {
   unknownCommandText,
 } from "../view/help.ts";
 import { accessLookup, accessOf } from "./authority.ts";
-import type { GitHub } from "./client.ts";
+import { type GitHub, statusOf } from "./client.ts";
 import { ensureComment, postComment } from "./comments.ts";
 import { linked } from "./issue-links.ts";
 import { dispatch, gateStateOf, isOwnWorkflow, recentRuns, setGate } from "./jobs.ts";
@@ -53,11 +54,13 @@ async function onIssue(github: GitHub, { action, issue, label, sender }: Payload
   const labels = action === "labeled" ? [label] : action === "opened" ? (issue?.labels ?? []) : [];
   if (!issue || !labels.some((one) => one?.name.toLowerCase() === LABEL)) return "The pdlc label was not added.";
   const isAllowed = (await accessOf(github, sender?.login)) !== "none";
-  const { status } = await github.octokit.reactions.createForIssue({
-    ...github.repo,
-    issue_number: issue.number,
-    content: isAllowed ? "eyes" : "confused",
-  });
+  const { status } = await github.octokit.reactions
+    .createForIssue({
+      ...github.repo,
+      issue_number: issue.number,
+      content: isAllowed ? "eyes" : "confused",
+    })
+    .catch(unlessLocked);
   // Only one of `opened` and `labeled` gets to create the reaction, so only one answers or starts a job.
   if (isAllowed && status !== 201 && (await isStartedSince(github, issue.number, Date.parse(issue.updated_at ?? ""))))
     return "Work has already started.";
@@ -82,16 +85,24 @@ async function onPrerequisite(github: GitHub, number: number): Promise<string> {
   return done.join(" ") || "No run builds on that issue.";
 }
 
+/** A locked issue takes no reactions, which is no reason to leave the work undone. */
+function unlessLocked(error: unknown): { status: number } {
+  if (statusOf(error) === 403 && /lock/i.test(messageOf(error))) return { status: 403 };
+  throw error;
+}
+
 async function onComment(github: GitHub, { issue, comment, sender }: Payload): Promise<string> {
   const command = comment && parseCommand(comment.body);
   if (!issue || !comment || !command) return "The comment holds no command.";
   const isAllowed = (await accessOf(github, sender?.login)) !== "none";
   const content = isAllowed && command.name !== "unknown" ? "eyes" : "confused";
-  const { status } = await github.octokit.reactions.createForIssueComment({
-    ...github.repo,
-    comment_id: comment.id,
-    content,
-  });
+  const { status } = await github.octokit.reactions
+    .createForIssueComment({
+      ...github.repo,
+      comment_id: comment.id,
+      content,
+    })
+    .catch(unlessLocked);
   if (!isAllowed) {
     // Once for each thread, so that nobody can make pdlc flood one.
     await ensureComment(github, issue.number, "not-allowed", NOT_ALLOWED_TO_COMMAND);

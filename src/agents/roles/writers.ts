@@ -34,7 +34,7 @@ const contextResult = z.object({
   tier: z.int().min(0).max(2),
   thesis: text.describe("What the product is, and the problem that it solves"),
   audience: text,
-  scope: texts.describe("What the first version does"),
+  scope: texts.describe("What the product does, or its first version will"),
   later: texts.describe("Later layers"),
   success: texts,
   constraints: texts,
