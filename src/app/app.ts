@@ -1,9 +1,10 @@
-import { createHmac, timingSafeEqual } from "node:crypto";
+import { createHmac, createSecretKey, type KeyObject, timingSafeEqual } from "node:crypto";
 import { createProbot, type Probot, ProbotOctokit } from "probot";
 import { systemClock } from "../core/clock.ts";
 import { PdlcError } from "../core/errors.ts";
 import type { Grant } from "../github/app-protocol.ts";
 import { API_VERSION, connect, type GitHub, statusOf } from "../github/client.ts";
+import { leanFetch } from "./lean-fetch.ts";
 import { Memory } from "./memory.ts";
 import type { Settings } from "./settings.ts";
 
@@ -30,12 +31,12 @@ export class App {
   readonly probot: Probot;
   /** Signed in as the App itself, which can reach no repository. */
   readonly octokit: ProbotOctokit;
-  readonly #secret: string;
+  readonly #secret: KeyObject;
   readonly #identity = new Memory<Grant["app"]>(() => Number.POSITIVE_INFINITY);
   readonly #tokens = new Memory<Grant>(({ seconds }) => seconds * 900);
 
   private constructor(settings: Settings, probot: Probot, octokit: ProbotOctokit, secret: string) {
-    this.#secret = secret;
+    this.#secret = createSecretKey(secret, "utf8");
     this.settings = settings;
     this.probot = probot;
     this.octokit = octokit;
@@ -87,8 +88,23 @@ export class App {
       await admit?.();
       return (await this.#tokens.get(keyOf(place), () => this.grant(place))).token;
     };
-    const connection = { ...place, apiUrl, serverUrl, login, token, workflow: WORKFLOW, app: { id } };
-    return connect({ ...connection, patienceMs: PATIENCE_MS }, systemClock);
+    const { owner, repo, defaultBranch } = place;
+    return connect(
+      {
+        owner,
+        repo,
+        defaultBranch,
+        apiUrl,
+        serverUrl,
+        login,
+        token,
+        workflow: WORKFLOW,
+        app: { id },
+        patienceMs: PATIENCE_MS,
+        fetch: leanFetch,
+      },
+      systemClock,
+    );
   }
 
   /** A refusal may mean that the token was revoked or that the App's permissions have changed. */

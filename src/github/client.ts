@@ -17,6 +17,8 @@ export interface Connection {
   app?: AppRole;
   /** The longest pause before a request is tried again. By default, as long as GitHub asks. */
   patienceMs?: number;
+  /** In place of Node's own. */
+  fetch?: unknown;
 }
 
 export interface AppRole {
@@ -72,11 +74,16 @@ export function connect({ owner, repo, ...connection }: Connection, clock: Clock
   };
 }
 
-function clientFor(connection: Pick<Connection, "apiUrl" | "token" | "patienceMs">, clock: Clock): Octokit {
+function clientFor(connection: Pick<Connection, "apiUrl" | "token" | "patienceMs" | "fetch">, clock: Clock): Octokit {
   const quiet = (): void => {};
   const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
   // Requests have a log of their own, which would warn of the API version's end in 2028 at every call that it changes.
-  const octokit = new Octokit({ baseUrl: connection.apiUrl, userAgent: "pdlc", log, request: { log } });
+  const octokit = new Octokit({
+    baseUrl: connection.apiUrl,
+    userAgent: "pdlc",
+    log,
+    request: { log, fetch: connection.fetch },
+  });
   const seen = new Map<string, Awaited<ReturnType<Octokit["request"]>>>();
 
   octokit.hook.wrap("request", async (request, options) => {

@@ -1,0 +1,39 @@
+import http from "node:http";
+import https from "node:https";
+
+interface Asking {
+  method: string;
+  headers: Record<string, string>;
+  body?: string;
+  signal: AbortSignal;
+}
+
+/** As much of a `Response` as Octokit reads. */
+interface Reply {
+  url: string;
+  status: number | undefined;
+  headers: Map<string, string>;
+  text(): Promise<string>;
+  arrayBuffer(): Promise<ArrayBuffer>;
+}
+
+/**
+ * A `fetch` for the server's small JSON calls. Node's own builds web streams for each, which took a third of the server's
+ * time under load. This one follows no redirect: a delivery names the repository as it is called now.
+ */
+export function leanFetch(url: string, { body, ...options }: Asking): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    const request = (url.startsWith("https:") ? https : http).request(url, options, (response) => {
+      const { statusCode: status = 0 } = response;
+      if (status >= 300 && status < 400 && status !== 304)
+        reject(new Error(`GitHub redirected the request (${status}).`));
+      const headers = new Map(Object.entries(response.headers).map(([name, value]) => [name, String(value)]));
+      const chunks: Buffer[] = [];
+      const text = async (): Promise<string> => Buffer.concat(chunks).toString();
+      const arrayBuffer = (): Promise<ArrayBuffer> => new Blob(chunks).arrayBuffer();
+      response.on("data", (chunk: Buffer) => chunks.push(chunk));
+      response.on("error", reject).on("end", () => resolve({ url, status, headers, text, arrayBuffer }));
+    });
+    request.on("error", reject).end(body);
+  });
+}
