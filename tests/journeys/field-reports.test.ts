@@ -65,7 +65,7 @@ test("a diff of 301 files and 20,001 lines is judged from its merge base, and pa
   });
   const { github, maya } = world;
   await github.as("dev").commit("notes", Object.fromEntries(notes));
-  // The base moves on, and breaks: a job has no checkout whose depth could hide where the branch left it.
+  // The base moves on and breaks, which is no part of this change.
   for (const index of [1, 2, 3]) await maya.commit("main", { "src/basket.js": `${BASKET}throw ${index};\n` });
   const pull = await github.as("dev").openPull({ head: "notes", title: "Notes" });
   await world.comment("/pdlc review", { on: pull });
