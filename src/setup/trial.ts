@@ -1,4 +1,5 @@
 import { type Config, configSchema } from "../config/schema.ts";
+import { PdlcError } from "../core/errors.ts";
 import { unique } from "../core/lists.ts";
 import { runCommands } from "../evidence/commands.ts";
 import { openLocator } from "../evidence/test-files.ts";
@@ -103,9 +104,14 @@ export class Trial {
   /** Puts files into the workspace. Commands have run there, so a link in their place is not followed. */
   async write(files: Record<string, string>): Promise<void> {
     for (const [file, input] of Object.entries(files)) {
-      await this.#workspace.exec(["sh", "-c", 'mkdir -p "$(dirname "$0")" && rm -f "$0" && cat > "$0"', file], {
-        input,
-      });
+      const { exitCode, output } = await this.#workspace.exec(
+        ["sh", "-c", 'mkdir -p "$(dirname "$0")" && rm -f "$0" && cat > "$0"', file],
+        {
+          input,
+        },
+      );
+      if (exitCode !== 0)
+        throw new PdlcError(`${file} cannot be written: ${endOf(output)}`, "Mend that, and run `pdlc init` again.");
     }
   }
 

@@ -73,7 +73,8 @@ describe("pdlc init", () => {
 
   it("without a sandbox, only lists the commands in a dry run, and otherwise says that it runs them unconfined", async () => {
     const [bin, mark] = [scratchFolder(), join(scratchFolder(), "ran")];
-    for (const name of ["git", "sh"]) symlinkSync(findProgram(name, process.env), join(bin, name));
+    for (const name of ["git", "sh", "rm", "mkdir", "dirname", "cat"])
+      symlinkSync(findProgram(name, process.env), join(bin, name));
     const repo = checkout({ "test-commands.yml": `unit: echo > ${mark}\n` });
     const dry = await pdlc(repo.dir, ["init", "--dry-run"], { PATH: bin });
     expect([dry.stdout, existsSync(mark)]).toEqual([expect.stringMatching(/not tried.*\n +echo/), false]);
