@@ -10,6 +10,7 @@ import { type GitHub, quietly } from "../github/client.ts";
 import { GitStore } from "../log/git-store.ts";
 import { reviewedAsApp } from "../log/reviewed-store.ts";
 import type { RunStore } from "../log/store.ts";
+import { isHostedRunner } from "../sandbox/install.ts";
 import type { Site } from "../worker/github-host.ts";
 import type { Job } from "./job.ts";
 
@@ -23,7 +24,9 @@ export interface JobSite extends Site {
 
 /** pdlc fetches what it needs itself, so the workflow has no checkout and no credential lies on the disk. */
 export async function withSite<T>({ github }: Job, use: (site: JobSite) => Promise<T>): Promise<T> {
-  const scratch = await mkdtemp(path.join(process.env.RUNNER_TEMP ?? tmpdir(), "pdlc-"));
+  // A hosted machine is thrown away after the job, so no billed time goes into emptying a folder there.
+  const isHosted = isHostedRunner(process.env);
+  const scratch = await mkdtemp(path.join(isHosted ? tmpdir() : (process.env.RUNNER_TEMP ?? tmpdir()), "pdlc-"));
   const repository = await Repository.create(path.join(scratch, "code.git"));
   const records = await Repository.create(path.join(scratch, "records.git"), repository);
   repository.history = new History(repository.gitDir);
@@ -47,6 +50,6 @@ export async function withSite<T>({ github }: Job, use: (site: JobSite) => Promi
     });
   } finally {
     // The runner empties its temporary folder too, so what a command made undeletable need not fail the job.
-    await removeFolder(scratch).catch(() => {});
+    if (!isHosted) await removeFolder(scratch).catch(() => {});
   }
 }

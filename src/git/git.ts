@@ -29,6 +29,8 @@ export class GitError extends Error {
 const REMEMBERED = 64;
 const REMEMBERED_BYTES = 1024 * 1024;
 const SAFE_SETTINGS = [`core.hooksPath=${devNull}`, "core.fsmonitor=false", "core.quotePath=false", "gc.auto=0"];
+/** Git writes a large tree with one process for each core. */
+const SETTINGS = [...SAFE_SETTINGS, "checkout.workers=0"];
 const INHERITED = /^(PATH|SYSTEMROOT|TMPDIR|(HTTPS?|NO)_PROXY|GIT_SSL_CAINFO|SSL_CERT_(FILE|DIR))$/i;
 
 /** Runs git with none of the machine's settings, so no hook, filter, monitor or pager of anyone's can start. */
@@ -69,7 +71,7 @@ export class Git {
     return new Promise((resolve, reject) => {
       const child = execFile(
         "git",
-        [...SAFE_SETTINGS.flatMap((setting) => ["-c", setting]), ...args],
+        [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args],
         { cwd: this.#cwd, env: { ...this.#env, ...env }, encoding: "buffer", maxBuffer: LIMITS.gitOutputBytes },
         (error, stdout, stderr) => {
           const code = error ? error.code : 0;

@@ -35,7 +35,7 @@ export class Workshop {
 
   /** A commit's files alone, for tools that cannot write. */
   bare<T>(commit: string, use: (workspace: Workspace) => Promise<T>): Promise<T> {
-    return this.#readers.lend(commit, use);
+    return this.#readers.share(commit, use);
   }
 
   /** The same for commands that write, in a workspace that nobody gets afterwards. */

@@ -5,17 +5,16 @@ export class Shelf {
   readonly #make: (commit: string) => Promise<Workspace>;
   readonly #renew: ((used: Workspace) => Promise<void>) | undefined;
   readonly #spares: Promise<Workspace | undefined>[] = [];
+  readonly #shared = new Map<string, { users: number; workspace: Promise<Workspace> }>();
 
-  /** `renew` undoes all that a user did. Without it, users must not be able to write. */
+  /** `renew` undoes all that a borrower did. Without it, workspaces can only be shared. */
   constructor(make: (commit: string) => Promise<Workspace>, renew?: (used: Workspace) => Promise<void>) {
     this.#make = make;
     this.#renew = renew;
   }
 
   async lend<T>(commit: string, use: (workspace: Workspace) => Promise<T>): Promise<T> {
-    const spare = await this.#spares.shift();
-    await spare?.worktree.checkout(commit);
-    const workspace = spare ?? (await this.#make(commit));
+    const workspace = await this.#take(commit);
     try {
       const result = await use(workspace);
       this.#spares.push(this.#renewed(workspace));
@@ -25,6 +24,28 @@ export class Shelf {
       await discard(workspace);
       throw error;
     }
+  }
+
+  /** For users who cannot write: all who are at one commit at the same time get the same workspace. */
+  async share<T>(commit: string, use: (workspace: Workspace) => Promise<T>): Promise<T> {
+    const loan = this.#shared.get(commit) ?? { users: 0, workspace: this.#take(commit) };
+    this.#shared.set(commit, loan);
+    loan.users += 1;
+    try {
+      return await use(await loan.workspace);
+    } finally {
+      loan.users -= 1;
+      if (loan.users === 0) {
+        this.#shared.delete(commit);
+        this.#spares.push(loan.workspace.catch(() => undefined));
+      }
+    }
+  }
+
+  async #take(commit: string): Promise<Workspace> {
+    const spare = await this.#spares.shift();
+    await spare?.worktree.checkout(commit);
+    return spare ?? this.#make(commit);
   }
 
   async #renewed(workspace: Workspace): Promise<Workspace | undefined> {

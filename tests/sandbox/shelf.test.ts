@@ -28,7 +28,7 @@ async function shop() {
   const run = (at: string, command: string) =>
     shelf.lend(at, async (workspace) => ({ dir: workspace.worktree.dir, ...(await workspace.shell(command)) }));
   const fresh = async (at: string) => (await (await template.copy(at)).shell(DESCRIBE)).output;
-  return { first, second, run, fresh };
+  return { first, second, shelf, run, fresh };
 }
 
 test("a workspace that is lent again holds nothing that its last user did", async () => {
@@ -50,4 +50,17 @@ test("one that cannot be put back is not lent again", async () => {
 
   expect(again.dir).not.toBe(used.dir);
   expect(again.output).toBe(await fresh(first));
+});
+
+test("readers of one commit share a workspace, which moves on only once all have left", async () => {
+  const { first, second, shelf } = await shop();
+  const look = (at: string) =>
+    shelf.share(at, async (workspace) => [workspace.worktree.dir, (await workspace.shell("ls")).output]);
+  const [one, same, other] = await Promise.all([look(first), look(first), look(second)]);
+
+  expect(same).toEqual(one);
+  expect(one[1]).toContain("added");
+  expect(other[0]).not.toBe(one[0]);
+  expect(other[1]).not.toContain("added");
+  expect([one[0], other[0]]).toContain((await look(second))[0]);
 });
