@@ -19,14 +19,15 @@ export interface JobSite extends Site {
   records: Repository;
   store: RunStore;
   scratch: string;
+  isThrowaway: boolean;
   signal: AbortSignal;
 }
 
 /** pdlc fetches what it needs itself, so the workflow has no checkout and no credential lies on the disk. */
 export async function withSite<T>({ github }: Job, use: (site: JobSite) => Promise<T>): Promise<T> {
   // A hosted machine is thrown away after the job, so no billed time goes into emptying a folder there.
-  const isHosted = isHostedRunner(process.env);
-  const scratch = await mkdtemp(path.join(isHosted ? tmpdir() : (process.env.RUNNER_TEMP ?? tmpdir()), "pdlc-"));
+  const isThrowaway = isHostedRunner(process.env);
+  const scratch = await mkdtemp(path.join(isThrowaway ? tmpdir() : (process.env.RUNNER_TEMP ?? tmpdir()), "pdlc-"));
   const repository = await Repository.create(path.join(scratch, "code.git"));
   const records = await Repository.create(path.join(scratch, "records.git"), repository);
   repository.history = new History(repository.gitDir);
@@ -46,10 +47,11 @@ export async function withSite<T>({ github }: Job, use: (site: JobSite) => Promi
       clock: systemClock,
       store: github.app ? reviewedAsApp(store, new GitStore(records, remoteOf(github), systemClock)) : store,
       scratch,
+      isThrowaway,
       signal: stopping.signal,
     });
   } finally {
     // The runner empties its temporary folder too, so what a command made undeletable need not fail the job.
-    if (!isHosted) await removeFolder(scratch).catch(() => {});
+    if (!isThrowaway) await removeFolder(scratch).catch(() => {});
   }
 }

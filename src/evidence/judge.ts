@@ -65,7 +65,7 @@ export async function judge(request: JudgeRequest): Promise<GateReport> {
     const fix = "Check that both commits are fetched in full, and that the change is of a size that git can compare.";
     return unjudged(faultOf(error instanceof GitError ? new PdlcError(error.message, fix) : error));
   } finally {
-    await workspace?.dispose();
+    if (!request.isThrowaway) await workspace?.dispose();
   }
 }
 

@@ -12,6 +12,8 @@ export interface JudgeRequest {
   base: string;
   head: string;
   scratch: string;
+  /** The machine is thrown away afterwards, so nothing need be removed. */
+  isThrowaway?: boolean;
   openRunner: (config: Config) => Promise<Runner>;
   isApproved: (approval: Approval) => boolean;
   /** Only the base's results are ever read from it. */

@@ -25,6 +25,7 @@ export interface Court extends Site {
   store: RunStore;
   results: Results;
   scratch: string;
+  isThrowaway?: boolean;
   signal: AbortSignal;
   /** Grows as variables are passed into the sandbox. */
   secrets: string[];
@@ -91,6 +92,7 @@ async function judgeFor(
     base,
     head,
     scratch,
+    isThrowaway: court.isThrowaway,
     signal,
     reverts,
     openRunner: (config) => openRunner(court, config, base, pull.fork && !queuedOn),

@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Repository } from "../git/repository.ts";
 import { copyFolder, removeFolder, Worktree } from "../git/worktree.ts";
 import { type CommandResult, type Invocation, type Place, type Runner, shellQuote } from "../sandbox/runner.ts";
-import { type Inventory, putBack, takeInventory } from "./inventory.ts";
+import { putBack, takeInventory } from "./inventory.ts";
 
 const WRITABLE = ["tree", "home"];
 
@@ -15,7 +15,7 @@ export class Workspace {
   readonly runner: Runner;
   readonly #root: string;
   readonly #place: Place;
-  #copied: { of: Workspace; inventory: Inventory } | undefined;
+  #original: Workspace | undefined;
 
   private constructor(root: string, worktree: Worktree, runner: Runner, objects: readonly string[]) {
     this.worktree = worktree;
@@ -53,17 +53,20 @@ export class Workspace {
       copyFolder(this.#place.home, path.join(root, "home")),
     ]);
     const copy = new Workspace(root, worktree, this.runner, await worktree.repository.objectFolders());
-    if (reusable) copy.#copied = { of: this, inventory: await takeInventory(root, WRITABLE) };
+    if (reusable) {
+      await takeInventory(root, WRITABLE);
+      copy.#original = this;
+    }
     await worktree.checkout(commit);
     return copy;
   }
 
   /** Makes a used copy the same as a new one, by copying only what has changed. No command may be running. */
   async renew(): Promise<void> {
-    const copied = this.#copied;
-    if (!copied) throw new Error("Only a reusable copy can be renewed.");
-    copied.inventory = await putBack(this.#root, copied.of.#root, WRITABLE, copied.inventory);
-    await this.worktree.resemble(copied.of.worktree);
+    const original = this.#original;
+    if (!original) throw new Error("Only a reusable copy can be renewed.");
+    await putBack(this.#root, original.#root, WRITABLE);
+    await this.worktree.resemble(original.worktree);
   }
 
   exec(argv: readonly string[], options: RunOptions = {}): Promise<CommandResult> {
