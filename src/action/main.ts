@@ -8,7 +8,10 @@ import { fail, say } from "./output.ts";
 const JOBS: Record<string, (job: Job) => Promise<string>> = {
   wake: async (job) => (await import("../github/wake.ts")).wake(job.github, job.event, job.payload),
   recover: async (job) => (await import("../github/wake.ts")).recover(job.github, job.number(), job.run),
-  work: async (job) => (await import("./schemas.ts").then(() => import("./work.ts"))).workJob(job),
+  work: async (job) => {
+    (await import("./lean.ts")).runLean();
+    return (await import("./work.ts")).workJob(job);
+  },
   judge: async (job) => (await import("./judge.ts")).judgeJob(job),
   publish: async (job) => (await import("./publish.ts")).publishJob(job),
 };

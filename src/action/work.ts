@@ -12,12 +12,10 @@ import { isLead } from "../worker/host.ts";
 import { work } from "../worker/worker.ts";
 import { identityToken } from "./identity.ts";
 import type { Job } from "./job.ts";
-import { saveMemory } from "./memory.ts";
 import { say } from "./output.ts";
 import { withSite } from "./site.ts";
 
 export async function workJob(job: Job): Promise<string> {
-  saveMemory();
   const run = job.number();
   const lane = laneInput();
   const { secrets } = job;

@@ -107,12 +107,11 @@ async function followUp(site: Site & Issues, { pull, isStacked, journal: { state
   await withRetries(clock, () => showToParents(site, state));
 }
 
-/** Only the budget is shown from it, so a faulty one does not matter here. */
-async function configOf({ repository, remote }: Site, state: RunState): Promise<Config> {
+/** Only the budget is shown from it, so a faulty one does not matter here. Git would fetch the whole tree with it. */
+async function configOf({ github: { octokit, repo } }: Site, state: RunState): Promise<Config> {
   try {
-    const [trunk = ""] = (await remote.list(repository, [`refs/heads/${state.base}`])).values();
-    await remote.fetchCommits(repository, [trunk], { shallow: true });
-    return parseConfig(await repository.readFile(trunk, CONFIG_PATH));
+    const { data } = await octokit.repos.getContent({ ...repo, path: CONFIG_PATH, ref: state.base });
+    return parseConfig("content" in data ? Buffer.from(data.content, "base64").toString() : undefined);
   } catch {
     return parseConfig(undefined);
   }
