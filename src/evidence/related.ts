@@ -30,7 +30,8 @@ export async function runRelatedTests(
   if (steps.length === 0) return undefined;
   const run = await runCommands(workspace, config, { steps: ["build", ...steps], testFiles, signal });
   const result = checkCommands(run, locator);
-  return { passed: result.status === "pass", report: describeFindings([result]) };
+  // No advice comes with it: an Actor that writes its test first means it to fail.
+  return { passed: result.status === "pass", report: describeFindings([{ ...result, fix: undefined }]) };
 }
 
 /** Runs a test file that is already written in the workspace. It is `broken` if it cannot load or none of it ran. */
