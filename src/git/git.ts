@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, execFile, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { PdlcError } from "../core/errors.ts";
@@ -71,20 +71,29 @@ export class Git {
     return new Promise((resolve, reject) => {
       const child = execFile(
         "git",
-        [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args],
+        withSettings(args),
         { cwd: this.#cwd, env: { ...this.#env, ...env }, encoding: "buffer", maxBuffer: LIMITS.gitOutputBytes },
         (error, stdout, stderr) => {
           const code = error ? error.code : 0;
           if (typeof code === "number" && (code === 0 || answers.includes(code))) {
             resolve({ code, stdout, stderr: stderr.toString() });
-          } else if (code === "ENOENT" && existsSync(this.#cwd)) {
-            reject(new PdlcError("Git is not on the PATH.", "Install git 2.38 or later."));
-          } else reject(new GitError(args, stderr.toString() || (error?.message ?? "")));
+          } else reject(this.faultOf(args, error, stderr.toString()));
         },
       );
       // Git may exit before it reads its input, and its exit code then says why.
       child.stdin?.on("error", () => {}).end(input);
     });
+  }
+
+  /** A command that answers while it is being asked. */
+  open(args: readonly string[]): ChildProcessWithoutNullStreams {
+    return spawn("git", withSettings(args), { cwd: this.#cwd, env: this.#env });
+  }
+
+  faultOf(args: readonly string[], error: { code?: unknown; message: string } | null, said: string = ""): Error {
+    return error?.code === "ENOENT" && existsSync(this.#cwd)
+      ? new PdlcError("Git is not on the PATH.", "Install git 2.38 or later.")
+      : new GitError(args, said || (error?.message ?? ""));
   }
 
   /** Standard output, less its last line end. */
@@ -96,4 +105,8 @@ export class Git {
   async list(args: readonly string[], options?: GitOptions): Promise<string[]> {
     return (await this.run(args, options)).stdout.toString().split("\0").filter(Boolean);
   }
+}
+
+function withSettings(args: readonly string[]): string[] {
+  return [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args];
 }

@@ -16,6 +16,8 @@ export interface RefUpdate {
 export class Remote {
   readonly #url: string;
   readonly #token: (() => Promise<string>) | undefined;
+  /** Refs that this process has pushed, which it can later delete without looking for them first. */
+  readonly #pushed = new Set<string>();
 
   constructor(url: string, token?: () => Promise<string>) {
     this.#url = url;
@@ -72,7 +74,12 @@ export class Remote {
     );
     const args = ["push", "--atomic", "--porcelain", ...leases, "--", this.#url, ...specs];
     const { code, stdout, stderr } = await repository.git.run(args, { env: await this.#env(), answers: [1] });
-    if (code === 0) return true;
+    const assumed = updates.filter(({ ref, commit }) => !commit && this.#pushed.delete(ref));
+    if (code === 0) {
+      for (const { ref, commit } of updates) if (commit) this.#pushed.add(ref);
+      return true;
+    }
+    if (assumed.length > 0) return this.push(repository, wanted);
     const said = `${stderr}\n${stdout.toString()}`;
     const rejection = readRejection(said);
     if (rejection === "lost race") return false;
@@ -81,7 +88,9 @@ export class Remote {
 
   /** No server promises to take the deletion of a ref that is gone, and its refusal would stop the whole push. */
   async #due(repository: Repository, updates: readonly RefUpdate[]): Promise<readonly RefUpdate[]> {
-    const deleted = updates.flatMap(({ ref, commit, expected }) => (commit || expected ? [] : ref));
+    const deleted = updates.flatMap(({ ref, commit, expected }) =>
+      commit || expected || this.#pushed.has(ref) ? [] : ref,
+    );
     if (deleted.length === 0) return updates;
     const present = await this.list(repository, deleted);
     return updates.filter(({ ref }) => !deleted.includes(ref) || present.has(ref));

@@ -1,11 +1,12 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { PdlcError } from "../core/errors.ts";
-import { sum } from "../core/lists.ts";
+import { sum, unique } from "../core/lists.ts";
 import { Git, GitError, type GitOptions } from "./git.ts";
 import type { History } from "./history.ts";
+import { Objects } from "./objects.ts";
 import { type FoundLine, searchLines } from "./search.ts";
+import { entriesAt, readTree, type TreeEdit, treeWith } from "./trees.ts";
 
 /** New contents by path; null deletes the file. */
 export type FileEdits = Record<string, string | null>;
@@ -17,14 +18,14 @@ export interface ChangedFile {
 
 export type MergeResult = { tree: string; conflicts: string[] };
 
+const [NAME, EMAIL] = ["pdlc", "pdlc@users.noreply.invalid"];
 const IDENTITY = {
-  GIT_AUTHOR_NAME: "pdlc",
-  GIT_AUTHOR_EMAIL: "pdlc@users.noreply.invalid",
-  GIT_COMMITTER_NAME: "pdlc",
-  GIT_COMMITTER_EMAIL: "pdlc@users.noreply.invalid",
+  GIT_AUTHOR_NAME: NAME,
+  GIT_AUTHOR_EMAIL: EMAIL,
+  GIT_COMMITTER_NAME: NAME,
+  GIT_COMMITTER_EMAIL: EMAIL,
 };
-/** Up to this many files are asked for by name, which spares listing a large tree. */
-const MOST_NAMED = 100;
+const SCRIPT = "100755";
 const STATUSES: Record<string, ChangedFile["status"]> = { A: "added", D: "deleted" };
 
 /** Reads and writes a repository's objects. It touches no checkout, no index of the user's and no branch. */
@@ -35,10 +36,14 @@ export class Repository {
   history: History | undefined;
   /** Commits that were made or found here, which nobody need look for again. */
   readonly present = new Set<string>();
+  readonly #objects: Objects;
+  /** Of the commits that were made here. */
+  readonly #parents = new Map<string, string[]>();
 
   constructor(gitDir: string) {
     this.gitDir = gitDir;
     this.git = new Git(gitDir, { GIT_DIR: gitDir, ...IDENTITY });
+    this.#objects = new Objects(this.git, this.objectsDir);
   }
 
   /** A new bare repository. With `borrowFrom`, it sees that one's objects, and that one sees none of its own. */
@@ -71,8 +76,8 @@ export class Repository {
     return (await this.git.text(args, { answers: [1] })) || undefined;
   }
 
-  treeOf(commit: string): Promise<string> {
-    return this.git.text(["rev-parse", "--verify", `${commit}^{tree}`], fixedBy(commit));
+  async treeOf(commit: string): Promise<string> {
+    return (await readTree(this.#objects, commit)).id;
   }
 
   async mergeBase(one: string, other: string): Promise<string> {
@@ -86,6 +91,9 @@ export class Repository {
   }
 
   async contains(commit: string, ancestor: string): Promise<boolean> {
+    const known = new Set(this.#parents.get(commit));
+    for (const one of known) for (const parent of this.#parents.get(one) ?? []) known.add(parent);
+    if (known.has(ancestor)) return true;
     await this.history?.join(commit, ancestor);
     return (await this.git.run(["merge-base", "--is-ancestor", ancestor, commit], { answers: [1] })).code === 0;
   }
@@ -106,26 +114,13 @@ export class Repository {
     );
   }
 
-  /** The text of those of `files` that exist, in one git call. */
+  /** The text of those of `files` that exist. */
   async readFiles(treeish: string, files: readonly string[]): Promise<Map<string, string>> {
-    const wanted = files.filter((file) => !file.includes("\0") && !/^\.{0,2}\//.test(file));
-    const texts = new Map<string, string>();
-    if (wanted.length === 0) return texts;
-    const input = wanted.map((file) => `${treeish}:${file}\0`).join("");
-    const { stdout } = await this.git.run(["cat-file", "--batch", "-z"], { input });
-    let offset = 0;
-    for (const file of wanted) {
-      // The answer for a missing file repeats its name, line ends and all.
-      const missing = Buffer.from(`${treeish}:${file} missing`);
-      const isMissing = missing.equals(stdout.subarray(offset, offset + missing.length));
-      const headerEnd = isMissing ? offset + missing.length : stdout.indexOf("\n", offset);
-      const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)$/.exec(stdout.toString("utf8", offset, headerEnd)) ?? [];
-      offset = headerEnd + 1;
-      if (size === undefined) continue;
-      if (type === "blob") texts.set(file, stdout.toString("utf8", offset, offset + Number(size)));
-      offset += Number(size) + 1;
-    }
-    return texts;
+    const wanted = files.filter((file) => !/^\.{0,2}\//.test(file));
+    const found = await Promise.all(wanted.map((file) => this.#objects.read(`${treeish}:${file}`)));
+    return new Map(
+      wanted.flatMap((file, index) => (found[index]?.type === "blob" ? [[file, found[index].content.toString()]] : [])),
+    );
   }
 
   async readFile(treeish: string, file: string): Promise<string | undefined> {
@@ -166,28 +161,32 @@ export class Repository {
 
   /** The tree of `treeish` (or an empty one) with some files written or deleted. */
   async editTree(treeish: string | undefined, edits: FileEdits): Promise<string> {
-    const listing = treeish ? await this.#entries(treeish, Object.keys(edits)) : [];
-    const scripts = new Set(listing.filter((entry) => entry.startsWith("100755")).map(pathOf));
-    const modeOf = (file: string): string => (scripts.has(file) ? "100755" : "100644");
-    const entries = await Promise.all(
-      Object.entries(edits).map(async ([file, input]) =>
-        input === null
-          ? removal(file)
-          : `${modeOf(file)} ${await this.git.text(["hash-object", "-w", "--stdin"], { input })}\t${file}`,
-      ),
-    );
-    return this.#treeWith(treeish, entries);
+    const before = new Map(treeish ? await entriesAt(this.#objects, treeish, Object.keys(edits)) : []);
+    const entries: TreeEdit[] = [];
+    for (const [file, text] of Object.entries(edits)) {
+      const mode = before.get(file)?.mode === SCRIPT ? SCRIPT : "100644";
+      entries.push([
+        file,
+        text === null ? undefined : { mode, id: await this.#objects.write("blob", Buffer.from(text)) },
+      ]);
+    }
+    return treeWith(this.#objects, treeish, entries);
   }
 
   /** The tree of `treeish` with `files` as they are in `source`, absent ones included. */
   async graftTree(treeish: string, source: string, files: readonly string[]): Promise<string> {
-    return this.#treeWith(treeish, [...files.map(removal), ...(await this.#entries(source, files))]);
+    return treeWith(this.#objects, treeish, await entriesAt(this.#objects, source, files));
   }
 
   async commit(tree: string, parents: readonly string[], message: string): Promise<string> {
-    const args = ["commit-tree", "--no-gpg-sign", ...parents.flatMap((parent) => ["-p", parent]), tree];
-    const commit = await this.git.text(args, { input: message });
+    const [treeId, ...found] = await Promise.all([this.treeOf(tree), ...parents.map((one) => this.#commitId(one))]);
+    const ids = unique(found);
+    const stamp = `${NAME} <${EMAIL}> ${Math.floor(Date.now() / 1000)} +0000`;
+    const header = [`tree ${treeId}`, ...ids.map((id) => `parent ${id}`), `author ${stamp}`, `committer ${stamp}`];
+    const text = `${header.join("\n")}\n\n${message.replaceAll("\0", "")}`;
+    const commit = await this.#objects.write("commit", Buffer.from(text));
     this.present.add(commit);
+    this.#parents.set(commit, ids);
     return commit;
   }
 
@@ -204,41 +203,14 @@ export class Repository {
     return { tree, conflicts };
   }
 
-  async #entries(treeish: string, files: readonly string[]): Promise<string[]> {
-    const wanted = new Set(files);
-    const narrowed =
-      files.length <= MOST_NAMED && files.every((file) => /^[^/\0]/.test(file) && !file.includes("..")) ? files : [];
-    const listing = await this.git.list(
-      ["ls-tree", "-r", "-z", "--full-tree", treeish, "--", ...narrowed],
-      fixedBy(treeish),
-    );
-    return listing.filter((entry) => wanted.has(pathOf(entry)));
-  }
-
-  async #treeWith(treeish: string | undefined, entries: readonly string[]): Promise<string> {
-    const env = { GIT_INDEX_FILE: path.join(this.gitDir, `pdlc-index-${randomUUID()}`) };
-    try {
-      if (treeish) await this.git.run(["read-tree", treeish], { env });
-      const input = entries.map((entry) => `${entry}\0`).join("");
-      const { stderr } = await this.git.run(["update-index", "-z", "--index-info"], { env, input });
-      // Git skips a path that it cannot hold, and still succeeds.
-      if (stderr.includes("Ignoring path")) throw new GitError(["update-index"], stderr);
-      return await this.git.text(["write-tree"], { env });
-    } finally {
-      await rm(env.GIT_INDEX_FILE, { force: true });
-    }
+  async #commitId(name: string): Promise<string> {
+    const found = await this.#objects.read(`${name}^{commit}`);
+    if (!found) throw new GitError(["cat-file"], `not a commit: ${name}`);
+    return found.id;
   }
 }
 
 /** A name can move, but what is asked of ids alone always has the same answer. */
 function fixedBy(...names: string[]): GitOptions {
   return { isFixed: names.every((name) => /^[0-9a-f]{40}$/.test(name)) };
-}
-
-function pathOf(entry: string): string {
-  return entry.slice(entry.indexOf("\t") + 1);
-}
-
-function removal(file: string): string {
-  return `0 ${"0".repeat(40)}\t${file}`;
 }

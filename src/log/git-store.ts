@@ -46,9 +46,7 @@ export class GitStore implements RunStore {
   ): Promise<StoredLog | undefined> {
     const ref = `${RUNS_PREFIX}${run}`;
     const entries = [...to.entries, ...added];
-    const git = this.#repository.git;
-    const blob = await git.text(["hash-object", "-w", "--stdin"], { input: writeEntries(entries) });
-    const tree = await git.text(["mktree"], { input: `100644 blob ${blob}\t${FILE}\n` });
+    const tree = await this.#repository.editTree(undefined, { [FILE]: writeEntries(entries) });
     // Pushing the commit that a ref already holds succeeds, so without a nonce two claimants could both win.
     const message = `${added.map(({ event }) => event.type).join(", ")}\n\nNonce: ${randomUUID()}\n`;
     const version = await this.#repository.commit(tree, to.version ? [to.version] : [], message);

@@ -47,7 +47,9 @@ export class Draft {
   /** A ref that moves twice in one draft must still hold what it held before the first move. */
   move(update: RefUpdate): void {
     const earlier = this.refs.get(update.ref);
-    this.refs.set(update.ref, earlier ? { ...earlier, commit: update.commit } : update);
+    // A step's own branch that is made and deleted in one draft never reaches the remote.
+    if (earlier?.commit && earlier.expected === undefined && !update.commit) this.refs.delete(update.ref);
+    else this.refs.set(update.ref, earlier ? { ...earlier, commit: update.commit } : update);
   }
 }
 
