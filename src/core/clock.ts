@@ -5,9 +5,12 @@ export interface Clock {
   now(): number;
   /** Rejects when the signal aborts. */
   sleep(ms: number, signal?: AbortSignal): Promise<void>;
+  /** From 0 up to 1, to spread out the pauses of those who would otherwise collide again. */
+  jitter(): number;
 }
 
 export const systemClock: Clock = {
   now: () => Date.now(),
   sleep: (ms, signal) => sleep(ms, undefined, { signal }),
+  jitter: () => Math.random(),
 };

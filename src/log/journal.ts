@@ -86,7 +86,7 @@ export class Journal {
           this.#take(log);
           return draft.entries.map(({ event }) => event);
         }
-        await this.#clock.sleep(Math.random() * 100 * (attempt - 1) ** 2);
+        await this.#clock.sleep(this.#clock.jitter() * 100 * (attempt - 1) ** 2);
         this.#take(await this.#store.load(this.run));
       }
       throw new Error(`The log of run ${this.run} could not be written in ${ATTEMPTS} attempts.`);

@@ -22,6 +22,7 @@ interface Toolkit {
   /** The secrets that commands can read. */
   passed: ReadonlyMap<string, string[]>;
   firstReader: FirstReader;
+  runStep: typeof runStep;
 }
 
 /** How a step ended, before the log knows. */
@@ -66,14 +67,15 @@ export async function openSteps(
     model,
     workshop: new Workshop(repository, runner, scratch),
     firstReader: new FirstReader(environment.clock),
+    runStep,
   };
   return (launch) => execute(environment, toolkit, launch);
 }
 
 /** Runs one step. Whatever happens, its cost is known at the end. */
-async function execute(
+export async function execute(
   environment: Environment,
-  { model, workshop, firstReader, passed }: Toolkit,
+  { model, workshop, firstReader, passed, runStep }: Toolkit,
   launch: Launch,
 ): Promise<Ending> {
   const { host, repository, clock, secrets } = environment;

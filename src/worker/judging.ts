@@ -30,6 +30,8 @@ export interface Court extends Site {
   /** Grows as variables are passed into the sandbox. */
   secrets: string[];
   openRunner(config: Config): Promise<Runner>;
+  /** Runs the checks; by default the gate itself. */
+  judge?: typeof judge;
 }
 
 /** The judge job: runs the gate on a commit, once for each pull request that is on it. It writes nothing. */
@@ -87,7 +89,7 @@ async function judgeFor(
     approvedInRun(repository, state, base),
   ]);
   const kept = new Map(court.results);
-  return judge({
+  return (court.judge ?? judge)({
     repository,
     base,
     head,

@@ -205,7 +205,7 @@ export class Actions {
       await this.#groups.within(spec.concurrency, contexts, job, async () => {
         run.status = job.status = "in_progress";
         job.startedAt = new Date().toISOString();
-        succeeded = await runJob(this.#hub, this.#options, { run, key, spec, job, contexts });
+        succeeded = await (this.#options.runJob ?? runJob)(this.#hub, this.#options, { run, key, spec, job, contexts });
       });
     }
     const ending = job.killed ? "failure" : job.stopped.aborted ? "cancelled" : succeeded ? "success" : "failure";

@@ -14,6 +14,8 @@ export interface RunnerOptions {
   folder: string;
   machine: Record<"secrets" | "vars" | "organizationVars" | "env", Record<string, string>>;
   sources: Record<string, ActionSource>;
+  /** Runs a job in place of the processes of its steps. */
+  runJob?: typeof runJob;
 }
 
 export interface Assignment {

@@ -17,9 +17,12 @@ export interface Fault {
   headers?: Record<string, string>;
 }
 
+/** The server's clock, which a simulation replaces. */
+export const wall = { now: () => Date.now() };
+
 /** GitHub's times have whole seconds, so they cannot order things that happen close together. */
 export function now(): string {
-  return new Date().toISOString().replace(/\.\d+Z$/, "Z");
+  return new Date(wall.now()).toISOString().replace(/\.\d+Z$/, "Z");
 }
 
 /** All that the server knows about its one repository. */

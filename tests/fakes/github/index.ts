@@ -39,7 +39,7 @@ export interface GitHubOptions extends Partial<Settings> {
   actions?: Record<string, ActionSource>;
 }
 
-const DEFAULTS: Settings = {
+export const DEFAULTS: Settings = {
   requiredChecks: [],
   signsCommits: true,
   actionsMayOpenPulls: true,

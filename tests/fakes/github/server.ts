@@ -59,17 +59,22 @@ function failure(hub: Hub, request: IncomingMessage, { route, job }: RequestReco
   return { status, headers, json: { message: summary, errors, status: String(status) } };
 }
 
+export async function answer(hub: Hub, actions: Actions, request: IncomingMessage) {
+  const { method = "GET", url: path = "/" } = request;
+  const record = { method, path, route: `${method} ${path}`, status: 0 };
+  const { status, json, bytes, headers } = await route(hub, actions, request, record).catch((error) =>
+    failure(hub, request, record, error),
+  );
+  record.status = status;
+  const type = json === undefined ? {} : { "content-type": "application/json; charset=utf-8" };
+  return { status, headers: { ...type, ...headers }, body: bytes ?? JSON.stringify(json) };
+}
+
 export async function listen(hub: Hub, actions: Actions): Promise<Server> {
   const server = createServer((request, response) => {
-    const { method = "GET", url: path = "/" } = request;
-    const record = { method, path, route: `${method} ${path}`, status: 0 };
-    void route(hub, actions, request, record)
-      .catch((error) => failure(hub, request, record, error))
-      .then(({ status, json, bytes, headers }) => {
-        record.status = status;
-        const type = json === undefined ? {} : { "content-type": "application/json; charset=utf-8" };
-        response.writeHead(status, { ...type, ...headers }).end(bytes ?? JSON.stringify(json));
-      });
+    void answer(hub, actions, request).then(({ status, headers, body }) =>
+      response.writeHead(status, headers).end(body),
+    );
   });
   // On a busy machine, closing an idle connection races with the client's next request.
   server.keepAliveTimeout = 0;
