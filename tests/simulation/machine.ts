@@ -86,6 +86,7 @@ export class Machine implements Wire, Clock {
     if (write) await this.#mayDie("kill before a write", write);
     const reply = await serve();
     if (write) this.#world.note(`${this.#name}: ${write}`);
+    if (write) this.#world.onWrite(write);
     if (write) await this.#mayDie("kill after a write", write);
     await this.#travel();
     if (write && this.strikes("reply lost", write)) throw new Refusal(this.#world.dice.pick([0, 502, 504]), "No reply");
@@ -94,9 +95,9 @@ export class Machine implements Wire, Clock {
 
   /** Now and then a message is slow, which opens the gaps between a job's reads and its writes. */
   #travel(): Promise<void> {
-    const { dice } = this.#world;
+    const { dice, story } = this.#world;
     const draw = dice.fraction();
-    return this.sleep(draw < 0.97 ? 10 + draw * 150 : (draw - 0.97) * 200 * SECOND);
+    return this.sleep(draw < story.slowness ? (draw / story.slowness) * 8 * SECOND : 10 + draw * 150);
   }
 
   async #mayDie(fault: Fault, what?: string): Promise<void> {

@@ -107,8 +107,9 @@ export async function meddle(world: World): Promise<void> {
 /** Does what pdlc's own words ask for, and says whether they asked for anything. */
 export async function oblige(world: World): Promise<boolean> {
   const pull = pullIn(world);
-  const text = statusText(world) ?? ownComments(world).at(-1)?.body ?? "";
-  const next = /\*\*Next:\*\* (.*)/.exec(text)?.[1] ?? "";
+  // With no status comment to read, she looks for the latest that names a command.
+  const text = statusText(world) ?? ownComments(world).findLast(({ body }) => body.includes("`/pdlc "))?.body ?? "";
+  const next = /\*\*Next:\*\* (.*)/.exec(text)?.[1] ?? text;
   const [, name] = /`\/pdlc (\w+)/.exec(next) ?? [];
   if (pull?.state === "closed" && (next.startsWith("Reopen") || world.story.subject === "pull"))
     await reopen(world, pull);

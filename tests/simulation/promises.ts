@@ -57,7 +57,9 @@ export function noCommitLost(world: World): string[] {
   const { hub, bare, truth } = world;
   const { objects, refs } = bare;
   const updates = hub.pushes.flatMap((push) => push.updates);
-  const built = updates.flatMap(({ ref, after }) => (ref.startsWith("refs/heads/pdlc-work/") && after) || []);
+  const pushedTo = (prefix: string) => updates.flatMap(({ ref, after }) => (ref.startsWith(prefix) && after) || []);
+  const built = pushedTo("refs/heads/pdlc-work/");
+  const wasIn = objects.history(...pushedTo("refs/heads/pdlc/"));
   const kept = objects.history(...[...refs].flatMap(([ref, commit]) => (ref.endsWith("/merge") ? [] : commit)));
   const overwritten = updates.filter(
     ({ ref, before, after }) =>
@@ -70,7 +72,9 @@ export function noCommitLost(world: World): string[] {
     ...overwritten.map(({ ref }) => `pdlc overwrote ${ref}`),
     ...[...truth.commits].flatMap((commit) => (kept.has(commit) ? [] : `a person's commit ${commit} is on no ref`)),
     ...built.flatMap((commit) => (kept.has(commit) ? [] : `the finished work ${commit} is on no ref`)),
-    ...built.flatMap((commit) => (accountedFor.has(commit) ? [] : `${commit} left the change, and nobody was told`)),
+    ...built.flatMap((commit) =>
+      accountedFor.has(commit) || !wasIn.has(commit) ? [] : `${commit} left the change, and nobody was told`,
+    ),
   ];
 }
 

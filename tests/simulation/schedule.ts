@@ -50,6 +50,7 @@ async function simulate(seed: string, only?: KillPoint) {
     faults: new Faults(dice, only),
     truth: new Truth(story.limits.budgetUsd),
     weather: { downUntil: 0, limitedUntil: 0 },
+    onWrite() {},
     note: (line) => void trace.push(`${((time.now - time.start) / SECOND).toFixed(3).padStart(11)} ${line}`),
   };
   world.note(JSON.stringify(story));
@@ -84,9 +85,14 @@ async function live(world: World, hasStorm: boolean): Promise<Violation[]> {
 
 function storm(world: World): void {
   const { time, dice, hub, faults } = world;
-  const end = dice.between(30, 120 + 60 * world.story.batches.length) * SECOND;
-  for (let at = dice.between(5, 30) * SECOND; at < end; at += dice.between(500, 30 * SECOND))
+  const end = dice.between(60, 200 + 40 * world.story.batches.length) * SECOND;
+  for (let at = dice.between(5, 30) * SECOND; at < end; at += dice.between(500, 60 * SECOND))
     time.after(at, () => void meddle(world));
+  // Races are likeliest where one job hands over to the next, so she also acts on those moments.
+  world.onWrite = (name) => {
+    if (!faults.isOver && dice.chance(/dispatches|POST \/pulls$|statuses/.test(name) ? 0.3 : 0.03))
+      time.after(dice.between(1, 12 * SECOND), () => void meddle(world));
+  };
   time.after(end, () => {
     faults.isOver = true;
     world.note("The faults stop.");

@@ -29,6 +29,8 @@ export function storyOf(dice: Dice) {
       jobMinutes: dice.pick([1, 300, 300, 300]),
     },
     lifecycle: { pauseAfterPlanning: dice.chance(0.1), qa: dice.chance(0.8) },
+    /** The odds that a message takes seconds. */
+    slowness: dice.pick([0.01, 0.04, 0.15]),
     /** The odds that a piece of work goes wrong in each of the ways that it can. */
     mishap: dice.pick([0, 0.1, 0.25]),
   };

@@ -42,6 +42,7 @@ export interface World extends Server {
   truth: Truth;
   /** Until when GitHub is down, and until when its hourly limit is used up. */
   weather: { downUntil: number; limitedUntil: number };
+  onWrite(name: string): void;
   /** Adds a line to the trace. */
   note(line: string): void;
 }
