@@ -130,7 +130,13 @@ export const eventSchema = z.discriminatedUnion("type", [
   event("step.extended", { id: z.string(), usd: z.number() }),
   event("step.finished", { id: z.string(), costUsd: z.number(), agents: z.int(), outcome: outcomeSchema }),
   event("step.failed", { id: z.string(), costUsd: z.number(), agents: z.int(), failure }),
-  event("branch.moved", { head: z.string(), digest: z.string(), byPerson: z.boolean() }),
+  event("branch.moved", {
+    head: z.string(),
+    digest: z.string(),
+    byPerson: z.boolean(),
+    /** The former head, where this one does not contain it. */
+    dropped: z.string().optional(),
+  }),
   event("pull.changed", { state: z.enum(["open", "closed", "merged"]), base: z.string() }),
   event("prerequisites.seen", { prerequisites: z.array(prerequisiteSchema) }),
   event("ci.seen", { head: z.string(), state: z.enum(["none", "needs-approval", "running", "passed", "failed"]) }),

@@ -28,6 +28,11 @@ export function workBranchOf(state: RunState, buildId: string): string {
   return `pdlc-work/${state.origin.number}-${buildId}`;
 }
 
+/** Holds a commit that a force-push took off the run's branch. */
+export function keptRefOf(state: RunState, commit: string): string {
+  return `refs/pdlc/kept/${state.origin.number}/${commit}`;
+}
+
 export function specFolderOf(state: RunState): string {
   return latest(state, "branch")?.outcome.spec?.folder ?? `.pdlc/specs/${nameOf(state)}`;
 }

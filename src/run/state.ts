@@ -47,6 +47,8 @@ export interface RunState {
   /** A digest of the pull request's own diff, which reviews are bound to. */
   digest?: string;
   personPushedSeq?: number;
+  /** Former heads that a force-push replaced with another change. A plain rebase is not among them. */
+  dropped: { commit: string; seq: number }[];
   chosenPath?: { path: Path; by: string } & Stamp;
   chosenTeam?: Logged<"team.chosen">;
   budgetUsd?: number;
@@ -79,6 +81,7 @@ export function fold(entries: readonly Entry[]): RunState | undefined {
     last: { seq: 0, at: first.at },
     base: origin.base,
     pullState: "open",
+    dropped: [],
     prerequisites: [],
     steps: [],
     findings: [],
@@ -170,6 +173,7 @@ function apply(state: RunState, steps: Map<string, StepRecord>, event: RunEvent 
       break;
     }
     case "branch.moved":
+      if (event.dropped && event.digest !== state.digest) state.dropped.push({ commit: event.dropped, seq: event.seq });
       state.head = event.head;
       state.digest = event.digest;
       if (event.byPerson) state.personPushedSeq = event.seq;

@@ -3,7 +3,7 @@ import { clipMiddle, plural } from "../core/text.ts";
 import { gateLine } from "../gate/reading.ts";
 import type { Wait } from "../run/events.ts";
 import { done, isGreen, latest, planOf, verdictOf } from "../run/history.ts";
-import { CONTEXT_PATH } from "../run/names.ts";
+import { CONTEXT_PATH, keptRefOf } from "../run/names.ts";
 import type { Equipment } from "../run/outcomes.ts";
 import type { RunState } from "../run/state.ts";
 import type { Criterion } from "../spec/types.ts";
@@ -80,6 +80,14 @@ export function revisionNotice(before: readonly Criterion[], after: readonly Cri
   return blocks(
     "**The spec is revised.** Work on criteria that still stand is kept.",
     bullets(changes) || "No criterion changed.",
+  );
+}
+
+export function droppedNotice(state: RunState, commit: string): string {
+  const ref = keptRefOf(state, commit);
+  return blocks(
+    `**A force-push took commits off this branch.** pdlc goes on from what you pushed, and keeps the former head, ${commit}.`,
+    `To bring it back, run \`git pull --no-rebase origin ${ref}\` and push. To discard it, run \`git push origin :${ref}\`.`,
   );
 }
 

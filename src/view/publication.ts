@@ -22,7 +22,7 @@ import { leftWholeNotice, splitNotice } from "./family.ts";
 import { permalink, type Setting } from "./links.ts";
 import { blocks, bullets, code, defuse, details, fenced, inline, section } from "./markdown.ts";
 import { prose } from "./prose.ts";
-import { patchNotice, readyNotice, revisionNotice, waitNotice } from "./notices.ts";
+import { droppedNotice, patchNotice, readyNotice, revisionNotice, waitNotice } from "./notices.ts";
 import { retrospective } from "./records.ts";
 import { type Review, reviews } from "./reviews.ts";
 import { statusComment, statusSummary, verdictComment } from "./status.ts";
@@ -69,6 +69,7 @@ export function publication(state: RunState, config: Config, setting: Setting): 
   for (const { seq, id, name, reply, thread } of state.commands) {
     say(seq, `reply-${id}`, replyTo(name, reply, state, config), { thread });
   }
+  for (const { commit, seq } of state.dropped) say(seq, `dropped-${seq}`, () => droppedNotice(state, commit));
   const { waiting } = state;
   if (waiting) say(waiting.seq, `wait-${waiting.seq}`, () => waitNotice(state, waiting, config, setting));
   const ready = isOwn && readyNotice(state, setting);

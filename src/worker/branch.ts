@@ -2,10 +2,12 @@ import { changeDigest } from "../git/change-digest.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Draft } from "../log/journal.ts";
 import type { Failure } from "../run/events.ts";
-import { branchOf, recordPathsOf } from "../run/names.ts";
+import { pullOf } from "../run/history.ts";
+import { branchOf, keptRefOf, recordPathsOf } from "../run/names.ts";
 import { foundationOf } from "../run/stack.ts";
 import type { RunState } from "../run/state.ts";
 import type { Ending } from "./execute.ts";
+import type { Environment } from "./host.ts";
 
 export interface Tips {
   trunk: string;
@@ -23,13 +25,27 @@ const OVERTAKEN: Failure = {
 /** Records a push that pdlc did not make, or a new base, under which the same commit is another change. */
 export async function noticePush(
   draft: Draft,
-  repository: Repository,
+  { repository, host }: Pick<Environment, "repository" | "host">,
   { trunk, head }: Tips,
   baseChanged: boolean,
 ): Promise<void> {
   const { state } = draft;
-  if (!state || !head || state.pullState !== "open" || (head === state.head && !baseChanged)) return;
-  draft.add({ type: "branch.moved", head, digest: await digestOf(repository, state, trunk, head), byPerson: true });
+  if (!state || state.pullState !== "open" || (head === state.head && !baseChanged)) return;
+  const before = state.origin.kind === "issue" && state.head ? await host.resolve(state.head) : undefined;
+  if (!head) return before ? noticeDeletion(draft, state, before) : undefined;
+  // What a force-push drops may be on no other ref, and would go with the server's next clearing.
+  const dropped = before && !(await repository.contains(head, before)) ? before : undefined;
+  if (dropped) draft.move({ ref: keptRefOf(state, dropped), commit: dropped });
+  const digest = await digestOf(repository, state, trunk, head);
+  draft.add({ type: "branch.moved", head, digest, byPerson: true, ...(dropped && { dropped }) });
+}
+
+/** GitHub closes a pull request whose branch is deleted. Until there is one to close, the branch is put back. */
+function noticeDeletion(draft: Draft, state: RunState, head: string): void {
+  if (state.origin.terminal) return;
+  if (pullOf(state)) return draft.add({ type: "pull.changed", state: "closed", base: state.base });
+  draft.move({ ref: `refs/heads/${branchOf(state)}`, commit: head, expected: null });
+  draft.add({ type: "branch.moved", head, digest: state.digest ?? "", byPerson: false });
 }
 
 /** Adds a step's end to the draft, with the commits that it describes. Nobody's commit is ever overwritten. */

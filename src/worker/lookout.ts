@@ -55,7 +55,7 @@ export class Lookout {
 
   /** Adds to a draft what has happened to the other jobs, the pull request and its branch. */
   async recordChanges(draft: Draft, sighting: Sighting | undefined, isOurs: (id: string) => boolean): Promise<void> {
-    const { host, repository } = this.#environment;
+    const { host } = this.#environment;
     const { base, head } = stateOf(draft);
     let tips: Tips | undefined;
     if (sighting) {
@@ -69,7 +69,7 @@ export class Lookout {
     if (draft.isRetry || head !== this.#knownHead) tips = await host.tips(stateOf(draft));
     if (!tips) return;
     this.tips = tips;
-    await noticePush(draft, repository, tips, stateOf(draft).base !== base);
+    await noticePush(draft, this.#environment, tips, stateOf(draft).base !== base);
   }
 
   /** Call after each commit, with the head that its draft ended on. */
