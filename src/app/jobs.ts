@@ -10,7 +10,7 @@ const WRITING: Permissions = { actions: "write", contents: "write", issues: "wri
 
 /** The only jobs that get a token. The work job's cannot write checks, so it cannot turn the gate green. */
 const RIGHTS = new Map<string, Permissions>([
-  ["work", WRITING],
+  ["work", { ...WRITING, checks: "read" }],
   ["publish", { ...WRITING, checks: "write" }],
 ]);
 

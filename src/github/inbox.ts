@@ -5,13 +5,14 @@ import { pressOfKey } from "../run/buttons.ts";
 import { type Command, parseCommand } from "../run/commands.ts";
 import type { Request, RunEvent } from "../run/events.ts";
 import { pullOf } from "../run/history.ts";
+import { branchOf } from "../run/names.ts";
 import type { News } from "../run/news.ts";
 import type { RunState } from "../run/state.ts";
 import type { AccessLookup } from "./authority.ts";
 import type { GitHub } from "./client.ts";
 import { type IssueComment, keyOfPost, listComments } from "./comments.ts";
 import { isOwnWorkflow } from "./jobs.ts";
-import { getPull } from "./pulls.ts";
+import { findPull, getPull } from "./pulls.ts";
 
 const LOG_TAIL = 6000;
 const FAILED = ["failure", "timed_out"];
@@ -38,7 +39,23 @@ export async function listen(github: GitHub, state: RunState, access: AccessLook
 }
 
 async function newCommands(github: GitHub, state: RunState, access: AccessLookup): Promise<Command[]> {
-  const threads = unique([state.origin.number, pullOf(state) ?? state.origin.number]);
+  // A job that died may have opened the pull request without logging it.
+  const mayHavePull = state.steps.some(({ step }) => step.kind === "pull");
+  const pull = pullOf(state) ?? (mayHavePull ? await findPull(github, branchOf(state), state.startedAt) : undefined);
+  const threads = unique([state.origin.number, pull ?? state.origin.number]);
+  const first = await commandsOn(github, threads, state, access);
+  const newest = first.at(-1);
+  if (!newest || threads.length === 1) return first;
+  // Two threads are never read at one moment, so the one that was read first may since have gained an older command.
+  return (await commandsOn(github, threads, state, access)).filter(({ id }) => id <= newest.id);
+}
+
+async function commandsOn(
+  github: GitHub,
+  threads: number[],
+  state: RunState,
+  access: AccessLookup,
+): Promise<Command[]> {
   const comments = (await Promise.all(threads.map((thread) => listComments(github, thread)))).flat();
   const handled = new Set(state.commands.map(({ id }) => id));
   const commands: Command[] = [];

@@ -32,17 +32,24 @@ export async function dispatch(
 
 export interface JobRun {
   id: number;
+  /** The workflow's `run-name`, which names the job and its target. */
+  title: string;
+  /** Null until it has ended. */
   conclusion: string | null;
   createdAt: number;
   url: string;
 }
 
-async function dispatchedRuns({ octokit, repo, workflow }: GitHub): Promise<(JobRun & { title: string })[]> {
+export const RUNS_LISTED = 100;
+
+/** The latest runs of the work and judge jobs, newest first. */
+export async function dispatchedRuns({ octokit, repo, workflow }: GitHub, status?: "in_progress"): Promise<JobRun[]> {
   const { data } = await octokit.actions.listWorkflowRuns({
     ...repo,
     workflow_id: workflow,
     event: "workflow_dispatch",
-    per_page: 100,
+    status,
+    per_page: RUNS_LISTED,
   });
   return data.workflow_runs.map(({ id, display_title, conclusion, created_at, html_url }) => ({
     id,
@@ -53,7 +60,7 @@ async function dispatchedRuns({ octokit, repo, workflow }: GitHub): Promise<(Job
   }));
 }
 
-/** The latest runs of one job, newest first. The workflow's `run-name` tells them apart. */
+/** The latest runs of one job, newest first. */
 export async function recentRuns(github: GitHub, job: JobName, target: number | string): Promise<JobRun[]> {
   return (await dispatchedRuns(github)).filter(({ title }) => title === `pdlc ${job} ${target}`);
 }
@@ -64,6 +71,13 @@ export async function workUnderWay(github: GitHub): Promise<number[]> {
     ({ title, conclusion }) => !conclusion && title.startsWith("pdlc work "),
   );
   return [...new Map(open.map(({ title, id }) => [title, id])).values()];
+}
+
+/** The runs that are queued or under way. In a busy repository, a long one is no longer among the latest. */
+export async function liveRuns(github: GitHub): Promise<JobRun[]> {
+  const latest = await dispatchedRuns(github);
+  const long = latest.length < RUNS_LISTED ? [] : await dispatchedRuns(github, "in_progress");
+  return [...latest, ...long].filter(({ conclusion }) => conclusion === null);
 }
 
 /** A lease is `<run id>.<attempt>`, and holds while that attempt is running. */

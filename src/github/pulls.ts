@@ -14,6 +14,7 @@ export interface Pull {
   branch: string;
   base: string;
   fork: boolean;
+  updatedAt: number;
   /** The run whose log it has: the issue's for one of pdlc's, else its own number. */
   run: number;
   isOwn: boolean;
@@ -28,11 +29,13 @@ interface PullData {
   state: string;
   draft?: boolean;
   merged_at: string | null;
+  updated_at: string;
   head: { sha: string; ref: string; repo: { id: number } | null };
   base: { ref: string; repo: { id: number } };
 }
 
-function pullFrom({ number, node_id, title, body, user, state, draft = false, merged_at, head, base }: PullData): Pull {
+function pullFrom(data: PullData): Pull {
+  const { number, node_id, title, body, user, state, draft = false, merged_at, updated_at, head, base } = data;
   const fork = head.repo?.id !== base.repo.id;
   const issue = fork ? undefined : runOfBranch(head.ref);
   return {
@@ -47,6 +50,7 @@ function pullFrom({ number, node_id, title, body, user, state, draft = false, me
     branch: head.ref,
     base: base.ref,
     fork,
+    updatedAt: Date.parse(updated_at),
     run: issue ?? number,
     isOwn: issue !== undefined,
   };
@@ -62,17 +66,24 @@ export async function openPulls({ octokit, repo }: GitHub, branch?: string): Pro
   return (await octokit.paginate(octokit.pulls.list, { ...repo, ...head, state: "open", per_page: 100 })).map(pullFrom);
 }
 
+/** The branch's pull request. A person may have closed it at once, but one that was closed before `since` is another run's. */
+export async function findPull({ octokit, repo }: GitHub, branch: string, since: number): Promise<number | undefined> {
+  const { data } = await octokit.pulls.list({ ...repo, head: `${repo.owner}:${branch}`, state: "all" });
+  return data.find(({ closed_at }) => !closed_at || Date.parse(closed_at) >= since)?.number;
+}
+
 /** Opens a draft pull request, unless the branch already has one. */
 export async function ensurePull(
   github: GitHub,
   pull: { branch: string; base: string; title: string; body: string },
+  since: number,
 ): Promise<number> {
   const { branch: head, ...rest } = pull;
   const create = async (draft: boolean): Promise<number> =>
     (await github.octokit.pulls.create({ ...github.repo, ...rest, head, draft })).data.number;
-  const [existing] = await openPulls(github, head);
+  const existing = await findPull(github, head, since);
   try {
-    return existing?.number ?? (await create(true));
+    return existing ?? (await create(true));
   } catch (error) {
     if (statusOf(error) === 422 && /draft/i.test(messageOf(error))) return create(false);
     if (!/not permitted to create or approve/i.test(messageOf(error))) throw error;

@@ -1,6 +1,5 @@
 import { messageOf } from "../core/errors.ts";
 import { systemClock } from "../core/clock.ts";
-import { unique } from "../core/lists.ts";
 import { parseCommand } from "../run/commands.ts";
 import { LABEL, RUNS_PREFIX, runOfBranch } from "../run/identity.ts";
 import {
@@ -10,13 +9,13 @@ import {
   NOT_ALLOWED_TO_START,
   unknownCommandText,
 } from "../view/help.ts";
-import { accessLookup, accessOf } from "./authority.ts";
+import { accessOf } from "./authority.ts";
 import { type GitHub, statusOf } from "./client.ts";
 import { ensureComment, postComment } from "./comments.ts";
 import { linked } from "./issue-links.ts";
-import { dispatch, gateStateOf, isOwnWorkflow, recentRuns, setGate } from "./jobs.ts";
-import { labelling } from "./origin.ts";
+import { dispatch, isOwnWorkflow, recentRuns, setGate } from "./jobs.ts";
 import { getPull, openPulls, type Pull } from "./pulls.ts";
+import { undone } from "./sweep.ts";
 
 /** The parts of GitHub's payloads that a wake-up reads. */
 export interface Payload {
@@ -161,30 +160,11 @@ async function knownRuns({ octokit, repo }: GitHub, only: number | undefined | "
   return data.map((one) => Number(one.ref.slice(RUNS_PREFIX.length))).filter((run) => only === "all" || run === only);
 }
 
-/** Makes good whatever was lost: a delivery, a job, or a pull request whose conflicts kept its workflows from running. */
 async function sweep(github: GitHub): Promise<string> {
-  const { octokit, repo } = github;
-  const [pulls, runs, labelled] = await Promise.all([
-    openPulls(github),
-    knownRuns(github, "all"),
-    octokit.paginate(octokit.issues.listForRepo, { ...repo, labels: LABEL, state: "open", per_page: 100 }),
-  ]);
-  const work: number[] = [];
-  const judge: string[] = [];
-  for (const pull of pulls) {
-    const state = await gateStateOf(github, pull.head);
-    if (pull.isOwn && runs.includes(pull.run)) work.push(...(state === "success" ? [] : [pull.run]));
-    else if (state === undefined || state === "pending") judge.push(pull.head);
-  }
-  const access = accessLookup(github);
-  for (const issue of labelled.filter(
-    ({ number, pull_request }) => !pull_request && !pulls.some(({ run }) => run === number),
-  )) {
-    if (runs.includes(issue.number) || (await labelling(github, issue, access))) work.push(issue.number);
-  }
+  const { work, judge } = await undone(github, await knownRuns(github, "all"));
   const done: string[] = [];
-  for (const run of unique(work)) done.push(await startWork(github, run));
-  for (const commit of unique(judge)) done.push(await startJudge(github, commit));
+  for (const run of work) done.push(await startWork(github, run));
+  for (const commit of judge) done.push(await startJudge(github, commit));
   return done.join(" ") || "Nothing was left undone.";
 }
 

@@ -17,6 +17,7 @@ import type { Evidence } from "./evidence.ts";
 import type { Site } from "./github-host.ts";
 import { showToParents } from "./parts.ts";
 import type { Issues } from "./prerequisites.ts";
+import { isAlone } from "./turns.ts";
 
 interface Hearing extends Candidate {
   journal: Journal;
@@ -41,9 +42,14 @@ export async function announce(site: Site, store: RunStore, evidence: Evidence, 
     hearings.push({ ...candidate, journal, judgement, result });
   }
   const result = worst(hearings.map((hearing) => hearing.result));
+  const direct = hearings.filter(({ queuedOn }) => !queuedOn);
+  // Asked before the verdict is posted, since a work job that is live now may yet put "pending" over it.
+  const turns = await Promise.all(
+    direct.map(async ({ journal: { state } }) => !state || isAlone(github, state, url).catch(() => false)),
+  );
   if (github.app) await postCheck(site, commit, result, hearings, url);
   else await setGate(github, commit, result, url);
-  for (const hearing of hearings.filter(({ queuedOn }) => !queuedOn)) await followUp({ ...site, store }, hearing);
+  for (const [index, hearing] of direct.entries()) await followUp({ ...site, store }, hearing, url, turns[index]);
   return result;
 }
 
@@ -92,13 +98,21 @@ async function record(
   return result;
 }
 
-async function followUp(site: Site & Issues, { pull, isStacked, journal: { state } }: Hearing): Promise<void> {
+async function followUp(
+  site: Site & Issues,
+  { pull, isStacked, journal: { state } }: Hearing,
+  url: string,
+  hasTurn: boolean | undefined,
+): Promise<void> {
   const { github, clock } = site;
   if (!state || isStacked) return;
   if (pull.isOwn && !isGreen(state)) return dispatch(github, "work", pull.run);
   if (pull.isOwn && pull.draft) await markReady(github, pull);
+  // The next work job writes all that is due, once the others have left.
+  if (!hasTurn) return dispatch(github, "work", pull.run);
+  if (!state.verdicts.some((verdict) => verdict.url === url)) return;
   const all = publication(state, await configOf(site, state), github);
-  // The rest is the work job's to write, which may be doing so now.
+  // The rest is the work job's to write.
   const posts = all.posts.filter(({ key }) => key === "status" || key.startsWith("ready-"));
   const board = new Noticeboard(github);
   await withRetries(clock, () =>

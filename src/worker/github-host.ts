@@ -10,12 +10,12 @@ import type { Repository } from "../git/repository.ts";
 import { accessLookup } from "../github/authority.ts";
 import type { GitHub } from "../github/client.ts";
 import { listen } from "../github/inbox.ts";
-import { dispatch, isRunning, recentRuns, setGate, workUnderWay } from "../github/jobs.ts";
+import { dispatch, gateStateOf, isRunning, recentRuns, setGate, workUnderWay } from "../github/jobs.ts";
 import { findOrigin } from "../github/origin.ts";
 import { Noticeboard, withDescription } from "../github/publish.ts";
 import { ensurePull, isStackedOn, openPulls } from "../github/pulls.ts";
 import { screenshots } from "../github/screenshots.ts";
-import { pullOf, verdictOf } from "../run/history.ts";
+import { isGreen, pullOf, verdictOf } from "../run/history.ts";
 import { branchOf } from "../run/names.ts";
 import { foundationOf, stackOf } from "../run/stack.ts";
 import type { RunState } from "../run/state.ts";
@@ -25,6 +25,7 @@ import { publication } from "../view/publication.ts";
 import type { Host } from "./host.ts";
 import type { Issues } from "./prerequisites.ts";
 import { Relatives } from "./relatives.ts";
+import { turnTaker } from "./turns.ts";
 
 /** A repository on GitHub, with a local copy of as much of it as has been needed. */
 export interface Site {
@@ -60,8 +61,23 @@ export function githubHost(site: Site & Issues, run: number, lease: string): Hos
     pending = head;
   }
 
+  async function requestGate({ head, at }: { head: string; at: number }): Promise<void> {
+    const runs = await recentRuns(github, "judge", head);
+    if (!runs.some(({ conclusion, createdAt }) => conclusion === null && createdAt > at))
+      await dispatch(github, "judge", head);
+  }
+
+  /** A green verdict can be in the log alone: its publish job died, or a late "pending" came after it. */
+  async function restoreGate(state: RunState): Promise<void> {
+    const verdict = verdictOf(state);
+    if (!verdict || !isGreen(state) || state.gateRequest || state.pullState !== "open") return;
+    if (((await gateStateOf(github, verdict.head)) ?? "pending") === "pending") await requestGate(verdict);
+  }
+
   return {
     lease,
+    requestGate,
+    hasTurn: turnTaker(github, clock, lease),
     isAlive: (other) => isRunning(github, other),
     findOrigin: () => findOrigin(github, run, access),
     listen: (state) => relatives.listen(state, () => listen(github, state, access)),
@@ -109,12 +125,16 @@ export function githubHost(site: Site & Issues, run: number, lease: string): Hos
     },
 
     openPull: (state) =>
-      ensurePull(github, {
-        branch: branchOf(state),
-        base: stackOf(state)?.branch ?? state.base,
-        title: clip(defuse(state.origin.title), 250),
-        body: withDescription("", description(state, github)),
-      }),
+      ensurePull(
+        github,
+        {
+          branch: branchOf(state),
+          base: stackOf(state)?.branch ?? state.base,
+          title: clip(defuse(state.origin.title), 250),
+          body: withDescription("", description(state, github)),
+        },
+        state.startedAt,
+      ),
 
     screenshots(state) {
       images ??= screenshots(github, state.origin);
@@ -126,13 +146,8 @@ export function githubHost(site: Site & Issues, run: number, lease: string): Hos
 
     async publish(state: RunState, config: Config) {
       await holdGate(state);
+      await restoreGate(state);
       await allSettled([board.show(publication(state, config, github), pullOf(state)), relatives.tell(state)]);
-    },
-
-    async requestGate({ head, at }) {
-      const runs = await recentRuns(github, "judge", head);
-      if (!runs.some(({ conclusion, createdAt }) => conclusion === null && createdAt > at))
-        await dispatch(github, "judge", head);
     },
   };
 }

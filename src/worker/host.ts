@@ -23,6 +23,8 @@ export interface Host extends Surroundings {
   tips(state: RunState): Promise<Tips>;
   /** All that people have done and the log does not yet hold. */
   listen(state: RunState): Promise<News>;
+  /** Whether this job may publish this state. If not, ask again with a fresh one. Absent where there is only one job. */
+  hasTurn?(state: RunState): Promise<boolean>;
   /** Makes what people see agree with the state. Safe to repeat. */
   publish(state: RunState, config: Config): Promise<void>;
   /** Has a commit judged, unless that is already under way. */

@@ -52,7 +52,7 @@ class Worker {
 
   constructor(environment: Environment, journal: Journal, lookout: Lookout, pace: Pace) {
     this.#pace = pace;
-    const { host, clock, report } = environment;
+    const { clock, report } = environment;
     this.#environment = environment;
     this.#journal = journal;
     this.#lookout = lookout;
@@ -64,7 +64,7 @@ class Worker {
     this.#scribe = new Scribe(environment, journal, lookout, this.#crew, () => this.#isLate());
     if (isLead(environment))
       this.#publisher = new Publisher(
-        () => host.publish(stateOf(journal), lookout.rules.config),
+        () => this.#publish(),
         clock,
         report,
         () => pace.progressMs,
@@ -141,6 +141,13 @@ class Worker {
     return sighting;
   }
 
+  async #publish(): Promise<void> {
+    const { host } = this.#environment;
+    for (let state = stateOf(this.#journal); ; state = stateOf({ state: await this.#journal.reload() })) {
+      if (!host.hasTurn || (await host.hasTurn(state))) return host.publish(state, this.#lookout.rules.config);
+    }
+  }
+
   /** The lead stays while other lanes work, to hear commands, publish, and take back the work of a job that dies. */
   #awaitsLanes(): boolean {
     return isLead(this.#environment) && running(stateOf(this.#journal)).some(({ lane }) => lane !== undefined);
@@ -161,6 +168,8 @@ class Worker {
 
   async #extend(id: string, shortUsd: number): Promise<number | undefined> {
     const [event] = await this.#journal.commit((draft) => {
+      // A step that another job has given up for lost is charged no further, so it may spend no further.
+      if (!running(stateOf(draft)).some((record) => record.id === id)) return;
       const more = extension(stateOf(draft), this.#lookout.rules, shortUsd);
       if (more !== undefined) draft.add({ type: "step.extended", id, usd: more });
     });

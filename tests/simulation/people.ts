@@ -7,11 +7,11 @@ import type { World } from "./world.ts";
 
 type Pull = NonNullable<ReturnType<typeof pullIn>>;
 
-export async function begin(world: World): Promise<void> {
+export async function begin(world: World): Promise<number> {
   const { story, maya } = world;
-  if (story.subject === "issue") return void (await maya.openIssue({ title: "Points", labels: ["pdlc"] }));
+  if (story.subject === "issue") return maya.openIssue({ title: "Points", labels: ["pdlc"] });
   await push(world, "feature");
-  await maya.openPull({ head: "feature", title: "Points" });
+  return maya.openPull({ head: "feature", title: "Points" });
 }
 
 async function command(world: World, text: string): Promise<void> {
