@@ -4,6 +4,7 @@ import { LABEL } from "../run/identity.ts";
 import { type AccessLookup, accessLookup } from "./authority.ts";
 import type { GitHub } from "./client.ts";
 import { listComments } from "./comments.ts";
+import { isGone } from "./issue-links.ts";
 import { dispatchedRuns, gateStateOf, type JobRun, RUNS_LISTED } from "./jobs.ts";
 import { labelling } from "./origin.ts";
 import { openPulls, type Pull } from "./pulls.ts";
@@ -25,7 +26,9 @@ export async function undone(github: GitHub, logs: readonly number[]): Promise<{
   for (const pull of pulls) {
     const gate = await gateStateOf(github, pull.head);
     const isWorkers = pull.isOwn && logs.includes(pull.run);
-    if ((isWorkers && gate !== "success") || (await isUnheard(github, pull, jobs, access))) work.push(pull.run);
+    const hasRun = isWorkers || !pull.isOwn;
+    if ((isWorkers && gate !== "success") || (hasRun && (await isUnheard(github, pull, jobs, access))))
+      work.push(pull.run);
     // A publish job can die between the verdict and all that should follow it.
     const isCutShort = gate !== "error" && hasFailed(jobs.find(({ title }) => title === `pdlc judge ${pull.head}`));
     if (isWorkers ? gate === "success" && isCutShort : gate === undefined || gate === "pending" || isCutShort)
@@ -51,7 +54,14 @@ async function isUnheard(github: GitHub, pull: Pull, jobs: readonly JobRun[], ac
   // What is older than every listed job was an earlier sweep's to find.
   const since = (last ?? jobs[RUNS_LISTED - 1])?.createdAt ?? 0;
   if (!pull.isOwn && pull.updatedAt < since) return false;
-  const threads = await Promise.all(unique([pull.run, pull.number]).map((thread) => listComments(github, thread)));
+  const threads = await Promise.all(
+    unique([pull.run, pull.number]).map((thread) =>
+      listComments(github, thread).catch((error: unknown) => {
+        if (isGone(error)) return [];
+        throw error;
+      }),
+    ),
+  );
   const reviews = pull.isOwn
     ? await octokit.paginate(octokit.pulls.listReviews, { ...repo, pull_number: pull.number, per_page: 100 })
     : [];
