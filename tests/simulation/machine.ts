@@ -12,9 +12,9 @@ const NEVER = () => new Promise<never>(() => {});
 export class Machine implements Wire, Clock {
   /** Settles when GitHub gives the runner up. */
   readonly lost: Promise<void>;
+  readonly name: string;
   isCutOff = false;
   readonly #world: World;
-  readonly #name: string;
   readonly #timers = new Set<() => void>();
   #giveUp = () => {};
   #isDead = false;
@@ -23,7 +23,7 @@ export class Machine implements Wire, Clock {
 
   constructor(world: World, name: string) {
     this.#world = world;
-    this.#name = name;
+    this.name = name;
     this.lost = new Promise((resolve) => {
       this.#giveUp = resolve;
     });
@@ -65,7 +65,7 @@ export class Machine implements Wire, Clock {
 
   strikes(fault: Fault, what = ""): boolean {
     const strikes = !this.#isDead && this.#world.faults.strikes(fault);
-    if (strikes) this.#world.note(`${this.#name}: FAULT ${fault} ${what}`);
+    if (strikes) this.#world.note(`${this.name}: FAULT ${fault} ${what}`);
     return strikes;
   }
 
@@ -85,8 +85,8 @@ export class Machine implements Wire, Clock {
     this.#mayRefuse(isGit);
     if (write) await this.#mayDie("kill before a write", write);
     const reply = await serve();
-    if (write) this.#world.note(`${this.#name}: ${write}`);
-    if (write) this.#world.onWrite(write);
+    if (write) this.#world.note(`${this.name}: ${write}`);
+    if (write) this.#world.onWrite(write, this);
     if (write) await this.#mayDie("kill after a write", write);
     await this.#travel();
     if (write && this.strikes("reply lost", write)) throw new Refusal(this.#world.dice.pick([0, 502, 504]), "No reply");

@@ -3,7 +3,7 @@ import { Command, InvalidArgumentError } from "commander";
 import { sum } from "../../src/core/lists.ts";
 import { FAULTS, type Fault } from "./faults.ts";
 import { SAFEGUARDS } from "./safeguards.ts";
-import { firstCatch, soak, upTo } from "./soak.ts";
+import { firstCatch, replayOf, soak, upTo } from "./soak.ts";
 
 const matching = (pattern: RegExp, advice: string) => (text: string) => {
   if (pattern.test(text)) return text;
@@ -53,7 +53,7 @@ if (options.safeguards) {
     violations.map((one) => ({
       schedule: number,
       ...one,
-      replay: `npm run -s soak -- --seed ${seed} --only ${number}`,
+      replay: replayOf(seed, number),
     })),
   );
   const faults = Object.fromEntries(

@@ -14,9 +14,9 @@ export async function begin(world: World): Promise<number> {
   return maya.openPull({ head: "feature", title: "Points" });
 }
 
-async function command(world: World, text: string): Promise<void> {
+export async function command(world: World, text: string, on?: number): Promise<void> {
   const { dice, maya, truth } = world;
-  const thread = dice.pick([1, pullIn(world)?.number ?? 1]);
+  const thread = on ?? dice.pick([1, pullIn(world)?.number ?? 1]);
   world.note(`maya: /pdlc ${text} on ${thread}`);
   truth.commands.push({ id: await maya.comment(thread, `/pdlc ${text}`), thread, text });
 }

@@ -7,7 +7,7 @@ import { runJob } from "./jobs.ts";
 import { begin, meddle, oblige } from "./people.ts";
 import { isFinished, SAFETY } from "./promises.ts";
 import { gateOn, pullIn, statusText } from "./sight.ts";
-import { filesOf, storyOf } from "./story.ts";
+import { filesOf, type Story, storyOf } from "./story.ts";
 import { HOUR, SECOND, Time } from "./time.ts";
 import { Truth, type World } from "./world.ts";
 
@@ -38,15 +38,16 @@ export async function runSchedule(seed: string, number: number): Promise<Outcome
   }
 }
 
-async function simulate(seed: string, only?: KillPoint) {
+export async function openWorld(seed: string, only?: KillPoint, given: Partial<Story> = {}): Promise<World> {
   const [dice, time, trace] = [diceOf(seed), new Time(), [] as string[]];
-  const story = storyOf(dice);
+  const story = { ...storyOf(dice), ...given };
   wall.now = () => time.now;
   const world: World = {
     ...(await openServer(filesOf(story), (_hub, _options, assignment) => runJob(world, assignment))),
     story,
     dice,
     time,
+    trace,
     faults: new Faults(dice, only),
     truth: new Truth(story.limits.budgetUsd),
     weather: { downUntil: 0, limitedUntil: 0 },
@@ -54,28 +55,39 @@ async function simulate(seed: string, only?: KillPoint) {
     note: (line) => void trace.push(`${((time.now - time.start) / SECOND).toFixed(3).padStart(11)} ${line}`),
   };
   world.note(JSON.stringify(story));
-  const crash = (error: unknown) => void world.hub.crashes.push(error);
-  process.on("unhandledRejection", crash);
-  const violations = await live(world, only === undefined).finally(() => process.off("unhandledRejection", crash));
-  for (const error of world.hub.crashes)
-    violations.push({ promise: 6, what: `Nothing caught ${(error as Error).stack}` });
-  const digest = createHash("sha256").update(trace.join("\n")).digest("hex").slice(0, 16);
-  return { violations, trace, digest, struck: world.faults.struck, killPoints: world.faults.killPoints };
+  return world;
 }
 
-/** The faults come and go. Then, day by day, the sweep runs and the maintainer does what she is asked. */
-async function live(world: World, hasStorm: boolean): Promise<Violation[]> {
-  const { time, actions, faults } = world;
-  const settle = () => time.run((fired) => fired > MOST_TIMERS || actions.runs.length > MOST_RUNS);
-  const stuck = (what: string) => [...broken(world), { promise: 6, what }];
-  if (hasStorm) storm(world);
+async function simulate(seed: string, only?: KillPoint) {
+  const world = await openWorld(seed, only);
+  const { hub, trace, faults } = world;
+  const crash = (error: unknown) => void hub.crashes.push(error);
+  process.on("unhandledRejection", crash);
+  if (only === undefined) storm(world);
   await begin(world);
+  const violations = await live(world).finally(() => process.off("unhandledRejection", crash));
+  for (const error of hub.crashes) violations.push({ promise: 6, what: `Nothing caught ${(error as Error).stack}` });
+  const digest = createHash("sha256").update(trace.join("\n")).digest("hex");
+  return { violations, trace, digest, struck: faults.struck, killPoints: faults.killPoints };
+}
+
+/** Runs until no job is left, and says whether that ever comes. */
+export function settle({ time, actions }: World): Promise<boolean> {
+  return time.run((fired) => fired > MOST_TIMERS || actions.runs.length > MOST_RUNS);
+}
+
+/** Lets the faults pass. Then the maintainer does what she is asked, until the run is finished. */
+export async function live(world: World): Promise<Violation[]> {
+  const { time, actions, faults } = world;
+  const stuck = (what: string) => [...broken(world), { promise: 6, what }];
+  let isSwept = false;
   for (let round = 1; round <= MOST_ROUNDS; round += 1) {
-    const isRested = await settle();
-    faults.isOver ||= hasStorm || Object.keys(faults.struck).length > 0;
-    // Only what a fault has lost may need the sweep.
-    if (round === 1 ? faults.isOver : faults.isOver && !hasStorm) time.after(24 * HOUR, () => void actions.schedule());
-    if (!isRested || !(await settle())) return stuck("the jobs never come to rest");
+    const isRested = await settle(world);
+    faults.isOver ||= Object.keys(faults.struck).length > 0;
+    // The daily sweep runs once after the faults, so that it cannot hide a wake-up which pdlc itself forgets later.
+    if (faults.isOver && !isSwept) time.after(24 * HOUR, () => void actions.schedule());
+    isSwept = faults.isOver;
+    if (!isRested || !(await settle(world))) return stuck("the jobs never come to rest");
     const violations = broken(world);
     if (violations.length > 0 || isFinished(world)) return violations;
     if (!(await oblige(world))) return stuck(`the run has stopped, and asks for nothing: ${standing(world)}`);

@@ -48,3 +48,5 @@ export async function firstCatch(options: Soak & { without: Safeguard }) {
   const caught = (await soak({ ...options, until: (outcome) => breach(outcome) !== undefined })).find(breach);
   return caught && { schedule: caught.number, what: breach(caught)!.what };
 }
+
+export const replayOf = (seed: string, number: number) => `npm run -s soak -- --seed ${seed} --only ${number}`;

@@ -42,7 +42,9 @@ export interface World extends Server {
   truth: Truth;
   /** Until when GitHub is down, and until when its hourly limit is used up. */
   weather: { downUntil: number; limitedUntil: number };
-  onWrite(name: string): void;
+  /** Told of each write, before its reply sets out. */
+  onWrite(name: string, writer: { name: string; kill(): void }): void;
+  trace: string[];
   /** Adds a line to the trace. */
   note(line: string): void;
 }

@@ -1,3 +1,4 @@
+import { buildSchema, graphql } from "graphql";
 import { demand } from "./access.ts";
 import type { Hub } from "./hub.ts";
 import { nodeId } from "./json.ts";
@@ -102,7 +103,6 @@ function resolvers(hub: Hub, by: Caller) {
 export async function answerGraphql(hub: Hub, by: Caller, body: any): Promise<object> {
   if (typeof body?.query !== "string")
     throw new Refusal(400, "A query attribute must be specified and must be a string.");
-  const { buildSchema, graphql } = await import("graphql");
   const request = { source: body.query, variableValues: body.variables, operationName: body.operationName };
   const { data, errors } = await graphql({ ...request, schema: buildSchema(SCHEMA), rootValue: resolvers(hub, by) });
   const shown = errors?.map(({ message, path, originalError }) => {
