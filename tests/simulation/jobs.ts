@@ -109,7 +109,7 @@ function executor(world: World, machine: Machine, environment: Environment) {
     };
     world.truth.executions.push(execution);
     const model = modelFor(world, machine, config.models.prices, execution);
-    const ending = await execute(environment, { model, workshop, firstReader, runStep }, launch);
+    const ending = await execute(environment, { model, workshop, firstReader, passed: new Map(), runStep }, launch);
     execution.isDone = "result" in ending && !("blocked" in ending.result.outcome);
     return ending;
   };
