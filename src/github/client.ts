@@ -31,6 +31,7 @@ export interface AppRole {
 
 export interface GitHub extends Omit<Connection, "owner" | "repo"> {
   octokit: Octokit;
+  clock: Clock;
   repo: { owner: string; repo: string };
   /** The repository's web address. */
   url: string;
@@ -65,6 +66,7 @@ export function connect({ owner, repo, ...connection }: Connection, clock: Clock
   let octokit: Octokit | undefined;
   return {
     ...connection,
+    clock,
     repo: { owner, repo },
     url: `${connection.serverUrl}/${owner}/${repo}`,
     // The App's server connects for each delivery, and most of them need no call.

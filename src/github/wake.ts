@@ -1,5 +1,4 @@
 import { messageOf } from "../core/errors.ts";
-import { systemClock } from "../core/clock.ts";
 import { parseCommand } from "../run/commands.ts";
 import { LABEL, RUNS_PREFIX, runOfBranch } from "../run/identity.ts";
 import {
@@ -70,7 +69,7 @@ async function onIssue(github: GitHub, { action, issue, label, sender }: Payload
 
 /** A job that was started after the label was added will see it. The other wake-up may be about to start one. */
 async function isStartedSince(github: GitHub, run: number, since: number): Promise<boolean> {
-  await systemClock.sleep(TWIN_MS);
+  await github.clock.sleep(TWIN_MS);
   const runs = await recentRuns(github, "work", run).catch(() => []);
   return runs.some(({ conclusion, createdAt }) => conclusion === null && createdAt >= since);
 }

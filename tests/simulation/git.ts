@@ -62,8 +62,8 @@ export class MemoryRepository extends Repository {
         .flatMap((file) => (args.includes(`:(top,literal,exclude)${file.path}`) ? [] : patchOf(file)))
         .join("");
     }
-    // No commit here has a date, or says that it reverts another.
-    if (args[0] === "log" || args[0] === "rev-list") return "";
+    // No commit here says that it reverts another.
+    if (args[0] === "log") return "";
     throw new Error(`Git in memory has no \`${args.join(" ")}\`.`);
   }
 
@@ -73,6 +73,10 @@ export class MemoryRepository extends Repository {
 
   override async treeOf(commit: string) {
     return this.#need(commit).commits.get(commit)?.tree ?? commit;
+  }
+
+  override async lastChanged() {
+    return 0;
   }
 
   override async mergeBase(one: string, other: string) {

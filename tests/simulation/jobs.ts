@@ -64,7 +64,7 @@ async function perform(
 ) {
   if (key === "signal") return "";
   const { github: told, inputs, needs } = contexts as Record<string, any>;
-  const site = { ...siteOf(world, token, machine, machine), scratch: "", signal: job.stopped };
+  const site = { ...siteOf(world, token, machine, machine), scratch: "", secrets: [] as string[], signal: job.stopped };
   const url = `${site.github.url}/actions/runs/${run.id}`;
   if (key === "wake") return wake(site.github, run.event.name, told.event);
   if (key === "publish") {
@@ -84,7 +84,6 @@ async function perform(
     run: number,
     lane: Number(inputs.lane ?? 1),
     host: githubHost(site, number, `${run.id}.${run.attempt}`),
-    secrets: [],
     openModel: noSandbox,
     openSandbox: noSandbox,
     openSteps: async () => executor(world, machine, environment),

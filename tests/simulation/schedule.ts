@@ -13,7 +13,7 @@ import { Truth, type World } from "./world.ts";
 
 const MOST_TIMERS = 100_000;
 const MOST_RUNS = 400;
-const MOST_ROUNDS = 40;
+const MOST_ROUNDS = 30;
 /** One schedule in this many has no fault but a single kill. In turn, these fall before and after every write of a story. */
 const SINGLE_KILLS = 4;
 
@@ -92,7 +92,7 @@ export async function live(world: World): Promise<Violation[]> {
     if (violations.length > 0 || isFinished(world)) return violations;
     if (!(await oblige(world))) return stuck(`the run has stopped, and asks for nothing: ${standing(world)}`);
   }
-  return stuck(`the run does not finish, however often it is obliged: ${standing(world)}`);
+  return [{ promise: 6, what: `the run does not finish, however often it is obliged: ${standing(world)}` }];
 }
 
 function storm(world: World): void {
