@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "rolldown";
-import product from "../../rolldown.config.mjs";
+import { settings } from "../../rolldown.config.mjs";
 import type { Safeguard } from "./safeguards.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -27,7 +27,7 @@ export async function withBundle<T>(without: Safeguard | undefined, use: (url: s
       input: path.join(ROOT, "tests/simulation/schedule.ts"),
       platform: "node",
       logLevel: "silent",
-      plugins: [product.plugins[0], { name: "cut", transform }],
+      plugins: [settings.plugins[0], { name: "cut", transform }],
       output: { file, format: "esm", codeSplitting: false },
     });
     if (without && !isCut)
