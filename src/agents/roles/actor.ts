@@ -32,7 +32,7 @@ const work = report.extend({
     z.object({
       id: z.string().describe("kebab-case"),
       covers: z.array(z.string()).describe("Criterion ids"),
-      tests: z.array(z.string()).describe("Test names, exactly as the runner reports them"),
+      tests: z.array(z.string()).describe("Test names as the runner reports them; no file or package is needed"),
       existing: z.boolean().optional().describe("The behaviour held before this change"),
       manual: z.string().optional().describe("Why only a person can judge it; then no tests"),
     }),
