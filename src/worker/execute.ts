@@ -6,6 +6,7 @@ import { messageOf, PdlcError } from "../core/errors.ts";
 import { clipMiddle } from "../core/text.ts";
 import { ADVICE_FILES, reporterAdvice } from "../gate/reports/advice.ts";
 import type { Failure } from "../run/events.ts";
+import { landings } from "../run/history.ts";
 import { foundationOf } from "../run/stack.ts";
 import type { RunState, StepRecord } from "../run/state.ts";
 import { type StepContext, StepFailure, type StepResult } from "../steps/context.ts";
@@ -58,7 +59,8 @@ export async function openSteps(
     );
   }
   // Once a run is merged, no merge base marks where its own commits begin.
-  if (state.pullState === "merged") await repository.history?.deepenUntil();
+  const first = state.pullState === "merged" && landings(state)[0]?.range.from;
+  if (first) await repository.history?.deepenUntil(async () => (await repository.resolve(first)) !== undefined);
   const [model, runner] = await Promise.all([environment.openModel(), environment.openSandbox(config)]);
   const passed = await passedSecrets(runner, repository, trunk);
   environment.secrets.push(...[...passed.values()].flat());

@@ -109,7 +109,13 @@ export async function onGitHub(dir: string, mode: "action" | "app"): Promise<Tim
 export async function inTerminal(dir: string, home: string): Promise<Times> {
   const { times, time } = stopwatch();
   const claude = await startClaude({ apiKey: KEY, answer: play(FEATURE) });
-  const env = { PATH: process.env.PATH, HOME: home, ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: claude.url };
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    TMPDIR: home,
+    ANTHROPIC_API_KEY: KEY,
+    ANTHROPIC_BASE_URL: claude.url,
+  };
   const pdlc = (...args: string[]) => promisify(execFile)(process.execPath, [CLI, ...args], { cwd: dir, env });
   try {
     await time("feature", () => pdlc("run", LOYALTY_ISSUE.title));
