@@ -1,4 +1,5 @@
 import { plural } from "../core/text.ts";
+import { strategyOf } from "../spec/plan.ts";
 import { done, latest, planOf } from "./history.ts";
 import type { Ruling } from "./outcomes.ts";
 import type { RunState } from "./state.ts";
@@ -24,13 +25,12 @@ export function teamOf(state: RunState): Team {
   if (state.chosenTeam) return { shape: state.chosenTeam.shape, reason: `${state.chosenTeam.by} chose it` };
   const batches = planOf(state)?.batches ?? [];
   const facts = latest(state, "design")?.outcome.traits;
-  // Prerequisites come first in a plan, so it is one chain only if each batch waits for the one before it.
-  const isChain = batches.every(({ after }, index) => index === 0 || after.includes(batches[index - 1]?.id ?? ""));
+  const strategy = strategyOf(batches);
   const rules: [boolean | undefined, Shape, string][] = [
-    [!isChain, "S1", "the plan has independent groups of files"],
+    [strategy === "S1", "S1", "the plan has independent groups of files"],
     [facts?.testsMatterMost, "S2", "the interfaces are clear, and tests matter most"],
     [facts?.mayHaveGaps, "S3", "the work faces users, and its spec may have gaps"],
-    [batches.length > 1, "S4", `the plan is a chain of ${plural(batches.length, "batch", "batches")}`],
+    [strategy === "S4", "S4", `the plan is a chain of ${plural(batches.length, "batch", "batches")}`],
     [
       facts?.separateConcerns && batches.some(({ concerns }) => concerns),
       "S5",

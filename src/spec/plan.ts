@@ -18,15 +18,21 @@ interface Group {
 export function planBatches(tasks: readonly Task[]): Batch[] {
   const groups = joinChains(simplify(groupByFile(workableTasks(tasks))));
   const ids = new Map(groups.map((group, index) => [group, `b${index + 1}`]));
-  const alone = runAlone(groups);
-  return groups.map((group, index) => ({
+  const batches = groups.map((group, index) => ({
     id: `b${index + 1}`,
     tasks: group.tasks.map(({ id }) => id),
     after: [...group.after].sort(byRank).flatMap((earlier) => ids.get(earlier) ?? []),
     files: unique(group.tasks.flatMap(({ files }) => files)),
     complexity: HARDEST_FIRST.find((level) => group.tasks.some(({ complexity }) => complexity === level)) ?? "standard",
-    strategy: !alone.has(group) ? "S1" : groups.length > 1 ? "S4" : "single",
   }));
+  const strategy = strategyOf(batches);
+  return batches.map((batch) => ({ ...batch, strategy }));
+}
+
+/** The team shape that a plan's graph calls for. Prerequisites come first, so in a chain each waits for the one before. */
+export function strategyOf(batches: readonly Pick<Batch, "id" | "after">[]): "S1" | "S4" | "single" {
+  const isChain = batches.every(({ after }, index) => index === 0 || after.includes(batches[index - 1]?.id ?? ""));
+  return !isChain ? "S1" : batches.length > 1 ? "S4" : "single";
 }
 
 /** A batch's tasks in groups that do not depend on each other; nothing if they are all one. */
@@ -113,23 +119,4 @@ function joinChains(groups: readonly Group[]): Group[] {
   const kept = groups.filter((group) => !joinedTo.has(group));
   for (const group of kept) group.after = new Set([...group.after].map((earlier) => joinedTo.get(earlier) ?? earlier));
   return kept;
-}
-
-/** The groups beside which nothing can run: all earlier ones lead to them, and all later ones wait for them. */
-function runAlone(groups: readonly Group[]): Set<Group> {
-  const alone = new Set<Group>();
-  const unawaited = new Set<Group>();
-  for (const group of groups) {
-    for (const earlier of group.after) unawaited.delete(earlier);
-    if (unawaited.add(group).size === 1) alone.add(group);
-  }
-  let lowest = Infinity;
-  for (const group of groups.toReversed()) {
-    if (lowest < group.rank) alone.delete(group);
-    lowest = Math.min(
-      lowest,
-      [...group.after].reduce((highest, { rank }) => Math.max(highest, rank), -1),
-    );
-  }
-  return alone;
 }

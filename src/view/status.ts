@@ -42,7 +42,7 @@ export function figures(state: RunState, config: Config): string {
   const path = pathOf(state);
   const plan = planOf(state);
   const isAhead = plan && plan.batches.length > 0 && !isAfter(landings(state).at(-1), planning(state));
-  const estimate = isAhead && path ? estimateUsd(plan, path, config) : undefined;
+  const estimate = isAhead && path ? estimateUsd(plan, path, teamOf(state).shape, config) : undefined;
   const parts = [
     path && PATH_NAMES[path],
     duration(state.last.at - state.startedAt),

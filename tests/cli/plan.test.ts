@@ -31,7 +31,7 @@ describe("pdlc plan", () => {
     expect(batches).toMatchObject([
       { id: "b1", tasks: ["2", "3"], after: [], strategy: "S1" },
       { id: "b2", tasks: ["4"], after: [], strategy: "S1" },
-      { id: "b3", tasks: ["5"], after: ["b1", "b2"], strategy: "S4" },
+      { id: "b3", tasks: ["5"], after: ["b1", "b2"], strategy: "S1" },
     ]);
   });
 

@@ -38,10 +38,10 @@ describe("batches", () => {
 
   it("keep the branches of a diamond apart", () => {
     expect(shape([task(1, ["a"]), task(2, ["b"], [1]), task(3, ["c"], [1]), task(4, ["a"], [2, 3])])).toEqual([
-      "1 S4",
+      "1 S1",
       "2 S1 b1",
       "3 S1 b1",
-      "4 S4 b2,b3",
+      "4 S1 b2,b3",
     ]);
   });
 
@@ -133,7 +133,7 @@ describe("batches", () => {
         expect(pairs.filter(([a, b]) => overlap(a.files, b.files) && !areOrdered(homeOf(a), homeOf(b)))).toEqual([]);
         for (const batch of batches) {
           expect(batch.tasks.length).toBeLessThanOrEqual(5);
-          expect(batch.strategy === "S1").toBe(batches.some((other) => !areOrdered(batch, other)));
+          expect(batch.strategy === "S1").toBe(batches.some((one) => batches.some((other) => !areOrdered(one, other))));
         }
       }),
       { seed: 6, numRuns: 1000 },
