@@ -10,6 +10,7 @@ import { type GitHub, quietly } from "../github/client.ts";
 import { GitStore } from "../log/git-store.ts";
 import { reviewedAsApp } from "../log/reviewed-store.ts";
 import type { RunStore } from "../log/store.ts";
+import { Turnstile } from "../log/turnstile.ts";
 import { isHostedRunner } from "../sandbox/install.ts";
 import type { Site } from "../worker/github-host.ts";
 import type { Job } from "./job.ts";
@@ -35,8 +36,9 @@ export async function withSite<T>({ github }: Job, use: (site: JobSite) => Promi
   await symlink(path.join(repository.gitDir, "shallow"), path.join(records.gitDir, "shallow"));
   const remoteOf = (account: GitHub): Remote => new Remote(`${github.url}.git`, () => account.token());
   const remote = remoteOf(quietly(github));
-  const store = new GitStore(records, remote, systemClock);
   const stopping = new AbortController();
+  const turnstile = new Turnstile(systemClock, stopping.signal);
+  const storeOn = (through: Remote): RunStore => new GitStore(records, through, systemClock, turnstile);
   for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stopping.abort());
   try {
     return await use({
@@ -45,7 +47,8 @@ export async function withSite<T>({ github }: Job, use: (site: JobSite) => Promi
       records,
       remote,
       clock: systemClock,
-      store: github.app ? reviewedAsApp(store, new GitStore(records, remoteOf(github), systemClock)) : store,
+      store: github.app ? reviewedAsApp(storeOn(remote), storeOn(remoteOf(github))) : storeOn(remote),
+      turnstile,
       scratch,
       isThrowaway,
       signal: stopping.signal,

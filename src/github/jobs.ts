@@ -65,12 +65,13 @@ export async function recentRuns(github: GitHub, job: JobName, target: number | 
   return (await dispatchedRuns(github)).filter(({ title }) => title === `pdlc ${job} ${target}`);
 }
 
-/** The ids of the work jobs that have not ended. Of those in one issue's lane, only the oldest can be running. */
-export async function workUnderWay(github: GitHub): Promise<number[]> {
-  const open = (await dispatchedRuns(github)).filter(
-    ({ title, conclusion }) => !conclusion && title.startsWith("pdlc work "),
-  );
-  return [...new Map(open.map(({ title, id }) => [title, id])).values()];
+/** How many work jobs are running or about to. Those that wake jobs will start count, so the first of a crowd knows. */
+export async function jobsAtWork({ octokit, repo, workflow }: GitHub): Promise<number> {
+  const { data } = await octokit.actions.listWorkflowRuns({ ...repo, workflow_id: workflow, per_page: 100 });
+  const open = data.workflow_runs.filter(({ conclusion }) => !conclusion);
+  const working = new Set(open.map((run) => run.display_title).filter((title) => title.startsWith("pdlc work ")));
+  // An issue that is opened with its label wakes pdlc twice.
+  return working.size + Math.floor(open.filter(({ event }) => event === "issues").length / 2);
 }
 
 /** The runs that are queued or under way. In a busy repository, a long one is no longer among the latest. */

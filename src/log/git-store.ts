@@ -7,18 +7,23 @@ import type { Entry } from "../run/events.ts";
 import { RUNS_PREFIX } from "../run/identity.ts";
 import { readEntries, writeEntries } from "../run/serialise.ts";
 import type { RunStore, StoredLog } from "./store.ts";
+import { TURNS, Turnstile } from "./turnstile.ts";
 
 const FILE = "log.jsonl";
+/** A step that waits for money holds its conversation open, and a verdict holds up a merge. */
+const URGENT = ["step.extended", "gate.judged"];
 
 /** Keeps each run's log on an orphan ref of the repository itself. */
 export class GitStore implements RunStore {
   readonly #repository: Repository;
   readonly #remote: Remote;
   readonly #clock: Clock;
+  readonly #turnstile: Turnstile;
   readonly #known = new Map<number, StoredLog>();
 
   /** `repository` borrows the code's objects. The code's repository, which sandboxes see, never holds a log. */
-  constructor(repository: Repository, remote: Remote, clock: Clock) {
+  constructor(repository: Repository, remote: Remote, clock: Clock, turnstile: Turnstile = new Turnstile(clock)) {
+    this.#turnstile = turnstile;
     this.#repository = repository;
     this.#remote = remote;
     this.#clock = clock;
@@ -26,7 +31,11 @@ export class GitStore implements RunStore {
 
   async load(run: number): Promise<StoredLog> {
     const ref = `${RUNS_PREFIX}${run}`;
-    return this.#read(run, (await this.#fetch(ref)).get(ref));
+    const listed = await this.#list([ref, `${TURNS}*`]);
+    const version = listed.get(ref);
+    this.#turnstile.notice(listed);
+    if (version) await withRetries(this.#clock, () => this.#remote.fetchCommits(this.#repository, [version]));
+    return this.#read(run, version);
   }
 
   async loadAll(): Promise<Map<number, StoredLog>> {
@@ -51,12 +60,18 @@ export class GitStore implements RunStore {
     const message = `${added.map(({ event }) => event.type).join(", ")}\n\nNonce: ${randomUUID()}\n`;
     const version = await this.#repository.commit(tree, to.version ? [to.version] : [], message);
 
-    let attempts = 0;
-    const pushed = await withRetries(this.#clock, () => {
-      attempts += 1;
-      return this.#remote.push(this.#repository, [{ ref, commit: version, expected: to.version ?? null }, ...refs]);
-    });
-    if (!pushed && !(attempts > 1 && (await this.#holds(ref, version)))) return undefined;
+    const updates = [{ ref, commit: version, expected: to.version ?? null }, ...refs];
+    const push = async (claim: RefUpdate[]): Promise<boolean> => {
+      let attempts = 0;
+      const pushed = await withRetries(this.#clock, () => {
+        attempts += 1;
+        return this.#remote.push(this.#repository, [...updates, ...claim]);
+      });
+      return pushed || (attempts > 1 && this.#holds(ref, version));
+    };
+    const isUrgent = added.some(({ event }) => URGENT.includes(event.type));
+    if (!(await this.#turnstile.pass({ commit: version, isUrgent }, () => this.#list([`${TURNS}*`]), push)))
+      return undefined;
     this.#known.set(run, { entries, version });
     return { entries, version };
   }
@@ -65,6 +80,10 @@ export class GitStore implements RunStore {
   async #holds(ref: string, version: string): Promise<boolean> {
     const current = (await this.#fetch(ref)).get(ref);
     return current !== undefined && this.#repository.contains(current, version);
+  }
+
+  #list(refs: readonly string[]): Promise<Map<string, string>> {
+    return withRetries(this.#clock, () => this.#remote.list(this.#repository, refs));
   }
 
   #fetch(ref: string): Promise<Map<string, string>> {

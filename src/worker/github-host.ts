@@ -10,11 +10,12 @@ import type { Repository } from "../git/repository.ts";
 import { accessLookup } from "../github/authority.ts";
 import type { GitHub } from "../github/client.ts";
 import { listen } from "../github/inbox.ts";
-import { dispatch, gateStateOf, isRunning, recentRuns, setGate, workUnderWay } from "../github/jobs.ts";
+import { dispatch, gateStateOf, isRunning, jobsAtWork, recentRuns, setGate } from "../github/jobs.ts";
 import { findOrigin } from "../github/origin.ts";
 import { Noticeboard, withDescription } from "../github/publish.ts";
 import { ensurePull, isStackedOn, openPulls } from "../github/pulls.ts";
 import { screenshots } from "../github/screenshots.ts";
+import type { Turnstile } from "../log/turnstile.ts";
 import { isGreen, pullOf, verdictOf } from "../run/history.ts";
 import { branchOf } from "../run/names.ts";
 import { foundationOf, stackOf } from "../run/stack.ts";
@@ -27,16 +28,21 @@ import type { Issues } from "./prerequisites.ts";
 import { Relatives } from "./relatives.ts";
 import { turnTaker } from "./turns.ts";
 
+/** A job that waits for a model pushes about once a minute, so this many stay near GitHub's advice of six unaided. */
+const FEW_JOBS = 6;
+
 /** A repository on GitHub, with a local copy of as much of it as has been needed. */
 export interface Site {
   github: GitHub;
   repository: Repository;
   remote: Remote;
   clock: Clock;
+  /** The one that the job's store pushes through. */
+  turnstile?: Turnstile;
 }
 
 export function githubHost(site: Site & Issues, run: number, lease: string): Host {
-  const { github, repository, remote, clock } = site;
+  const { github, repository, remote, clock, turnstile } = site;
   const relatives = new Relatives(site);
   const access = accessLookup(github);
   const board = new Noticeboard(github);
@@ -85,9 +91,10 @@ export function githubHost(site: Site & Issues, run: number, lease: string): Hos
     handOver: () => dispatch(github, "work", run),
     callLane: (lane) => dispatch(github, "work", run, lane),
 
-    async crowd() {
-      const ids = await workUnderWay(github);
-      return { jobs: ids.length, ahead: ids.filter((id) => id < Number.parseInt(lease, 10)).length };
+    isCrowded: () => turnstile?.isCrowded ?? false,
+
+    async lookForCrowd() {
+      if (turnstile && !turnstile.isCrowded && (await jobsAtWork(github).catch(() => 0)) > FEW_JOBS) turnstile.engage();
     },
 
     async tips(state) {

@@ -33,14 +33,9 @@ export interface Host extends Surroundings {
   handOver(): Promise<void>;
   /** Starts a worker in a further lane. Absent where there is only one machine. */
   callLane?(lane: number): Promise<void>;
-  /** Absent where nobody shares this worker's limits. */
-  crowd?(): Promise<Crowd>;
-}
-
-/** The repository's work jobs that are running or about to, and how many of them began before this one. */
-export interface Crowd {
-  jobs: number;
-  ahead: number;
+  /** Finds out whether many jobs share this worker's limits. Absent where none can. */
+  lookForCrowd?(): Promise<void>;
+  isCrowded?(): boolean;
 }
 
 /** Runs one step to its end. It never rejects, and sends no request that its allowance has not reserved. */

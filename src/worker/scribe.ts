@@ -34,23 +34,22 @@ export class Scribe {
     this.#isLate = isLate;
   }
 
-  /** Says whether there was anything to write. */
-  async advance(sighting: Sighting | undefined): Promise<boolean> {
+  async advance(sighting: Sighting | undefined): Promise<void> {
     const { endings } = this.#crew;
-    // A refusal is blamed on as little as can be: first on an integration that came along, then on the steps that push.
+    // A refusal is blamed on as little as can be: first on a quick step that came along, then on the steps that push.
     return this.#append(sighting, endings, true)
       .catch(onRefusal(() => this.#append(sighting, endings, false)))
       .catch(onRefusal((error) => this.#append(sighting, endings.map(refused(error)), false)));
   }
 
-  async #append(sighting: Sighting | undefined, endings: readonly Ending[], mayIntegrate: boolean): Promise<boolean> {
+  async #append(sighting: Sighting | undefined, endings: readonly Ending[], mayFinish: boolean): Promise<void> {
     const crew = this.#crew;
     let drafted = { state: stateOf(this.#journal), ended: endings };
     const events = await this.#journal
       .commit(async (draft) => {
         crew.withdraw();
         await this.#record(draft, sighting, endings);
-        const ended = [...endings, ...(await this.#start(draft, mayIntegrate))];
+        const ended = [...endings, ...(await this.#start(draft, mayFinish))];
         drafted = { state: stateOf(draft), ended };
       })
       .catch((error: unknown) => {
@@ -64,7 +63,6 @@ export class Scribe {
     }
     crew.confirm();
     for (const ending of ended) crew.release(ending);
-    return events.length > 0;
   }
 
   async #record(draft: Draft, sighting: Sighting | undefined, endings: readonly Ending[]): Promise<void> {
@@ -78,15 +76,15 @@ export class Scribe {
     recordOrders(draft, sighting?.news);
   }
 
-  /** Adds the next steps. An integration with nothing to merge takes a moment, so it ends in this same append. */
-  async #start(draft: Draft, mayIntegrate: boolean): Promise<Ending[]> {
+  /** Adds the next steps. One that only writes a commit takes a moment, so it ends in this same append. */
+  async #start(draft: Draft, mayFinish: boolean): Promise<Ending[]> {
     const events = await this.#decide(draft);
     draft.add(...events);
     const state = stateOf(draft);
     let quick: Promise<Ending> | undefined;
-    for (const record of startedBy(events, state).filter(({ step }) => EARLY.includes(step.kind))) {
-      const ending = this.#crew.launch(record, this.#setting(state));
-      if (mayIntegrate && isFastForward(state, record)) quick = ending;
+    for (const record of startedBy(events, state)) {
+      if (mayFinish && !quick && isQuick(state, record)) quick = this.#crew.launch(record, this.#setting(state));
+      else if (EARLY.includes(record.step.kind)) void this.#crew.launch(record, this.#setting(state));
     }
     if (!quick) return [];
     await recordEnding(draft, this.#environment.repository, this.#lookout.tips.trunk, await quick);
@@ -129,8 +127,9 @@ function startedBy(events: readonly RunEvent[], state: RunState): StepRecord[] {
   return running(state).filter(({ id }) => ids.includes(id));
 }
 
-function isFastForward(state: RunState, { step }: StepRecord): boolean {
-  if (step.kind !== "integrate") return false;
+function isQuick(state: RunState, { step }: StepRecord): boolean {
+  if (step.kind === "retro") return !step.reflect;
+  if (step.kind !== "integrate") return ["branch", "adopt", "cut"].includes(step.kind);
   return done(state, "build").some(({ id, outcome }) => id === step.build && outcome.work?.base === state.head);
 }
 

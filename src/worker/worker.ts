@@ -7,7 +7,6 @@ import type { RunState, Stamp } from "../run/state.ts";
 import { Crew } from "./crew.ts";
 import { type Environment, isLead } from "./host.ts";
 import { Lookout, type Sighting } from "./lookout.ts";
-import { Pace } from "./pace.ts";
 import { loadRules } from "./policy.ts";
 import { Publisher } from "./publisher.ts";
 import { Scribe } from "./scribe.ts";
@@ -16,22 +15,25 @@ const LISTEN_MS = 10_000;
 const MINUTE_MS = 60_000;
 /** After `limits.jobMinutes`, steps under way get this long before they are stopped. */
 const GRACE_MS = 45 * MINUTE_MS;
+/** Each report of progress costs several requests, and a crowd shares a thousand an hour. */
+const CROWDED_PROGRESS_MS = 30 * MINUTE_MS;
 
 /** Works on one run until it is finished, needs a person, or must be handed to a successor. */
 export async function work(environment: Environment): Promise<RunState | undefined> {
-  const { run, store, clock, host, secrets, signal } = environment;
-  const pace = new Pace(host, clock, signal);
+  const { run, store, clock, host, secrets } = environment;
   const journal = new Journal(run, store, clock, secrets);
-  if (!(await journal.reload())) {
+  const isBegun = await journal.reload();
+  const counting = host.lookForCrowd?.();
+  if (!isBegun) {
     const origin = isLead(environment) && (await host.findOrigin());
     if (!origin) return undefined;
-    await pace.firstTurn();
+    await counting;
     await journal.commit((draft) => draft.add(...(draft.state ? [] : [{ type: "run.started", origin } as const])));
   }
   const state = stateOf(journal);
-  const tips = await host.tips(state);
+  const [tips] = await Promise.all([host.tips(state), counting]);
   const lookout = new Lookout(environment, journal, tips, await loadRules(environment, state, tips.trunk));
-  await new Worker(environment, journal, lookout, pace).run();
+  await new Worker(environment, journal, lookout).run();
   return journal.state;
 }
 
@@ -39,7 +41,6 @@ class Worker {
   readonly #environment: Environment;
   readonly #journal: Journal;
   readonly #lookout: Lookout;
-  readonly #pace: Pace;
   readonly #crew: Crew;
   readonly #scribe: Scribe;
   readonly #publisher: Publisher | undefined;
@@ -50,8 +51,7 @@ class Worker {
   #sighting: Sighting | undefined;
   #listenAt = 0;
 
-  constructor(environment: Environment, journal: Journal, lookout: Lookout, pace: Pace) {
-    this.#pace = pace;
+  constructor(environment: Environment, journal: Journal, lookout: Lookout) {
     const { clock, report } = environment;
     this.#environment = environment;
     this.#journal = journal;
@@ -67,7 +67,7 @@ class Worker {
         () => this.#publish(),
         clock,
         report,
-        () => pace.progressMs,
+        () => (environment.host.isCrowded?.() ? CROWDED_PROGRESS_MS : 0),
       );
   }
 
@@ -101,8 +101,7 @@ class Worker {
     for (;;) {
       const wasIdle = !isBusy();
       const sighting = await this.#listen(wasIdle);
-      if (crew.endings.length > 0) await this.#pace.turn();
-      if (await this.#scribe.advance(sighting)) this.#pace.pushed();
+      await this.#scribe.advance(sighting);
       const state = stateOf(this.#journal);
       if (state.held?.how === "cancelled" || state.pullState === "closed" || this.#isLate(GRACE_MS)) crew.stop();
       if (!isBusy()) {

@@ -4,7 +4,6 @@ import { Crew } from "../../src/worker/crew.ts";
 import type { Launch } from "../../src/worker/execute.ts";
 import { FirstReader } from "../../src/worker/first-reader.ts";
 import type { Environment } from "../../src/worker/host.ts";
-import { Pace } from "../../src/worker/pace.ts";
 import { Log } from "../support/log.ts";
 
 beforeEach(() => void vi.useFakeTimers());
@@ -20,32 +19,6 @@ const clock: Clock = {
       signal?.addEventListener("abort", reject);
     }),
 };
-
-/** The times of the pushes of jobs that each have fifteen to make, and would make them at once. */
-async function pushTimes(jobs: number): Promise<number[]> {
-  const start = Date.now();
-  const times: number[] = [];
-  for (let ahead = 0; ahead < jobs; ahead++) {
-    const pace = new Pace({ crowd: async () => ({ jobs, ahead }) }, clock, never);
-    void pace.firstTurn().then(async () => {
-      for (let push = 0; push < 15; push++) {
-        await pace.turn();
-        times.push(Date.now() - start);
-        pace.pushed();
-      }
-    });
-  }
-  await vi.runAllTimersAsync();
-  return times;
-}
-
-test("twenty jobs make at most six pushes in any minute, and a few never wait", async () => {
-  const times = await pushTimes(20);
-  expect(times).toHaveLength(300);
-  for (const from of times)
-    expect(times.filter((at) => at >= from && at <= from + 60_000).length).toBeLessThanOrEqual(6);
-  expect(new Set(await pushTimes(6))).toEqual(new Set([0]));
-});
 
 test("Actors wait for the first with their long prefix, but only for a small part of the run's time", async () => {
   const log = new Log();
