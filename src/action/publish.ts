@@ -11,7 +11,9 @@ export function publishJob(job: Job): Promise<string> {
   const evidence = unpackEvidence(getInput("evidence"), job.commit());
   return withSite(job, async (site) => {
     const { state, description } = await announce(site, site.store, evidence, job.run.url);
-    await keepResults(site.records, site.remote, evidence.results).catch((error: unknown) =>
+    // They only save time, and a crowd has no push to spare.
+    const results = site.turnstile?.isCrowded ? [] : evidence.results;
+    await keepResults(site.records, site.remote, results).catch((error: unknown) =>
       say(`The test results were not kept: ${explain(error)}`),
     );
     return `pdlc/gate is ${state}: ${description}`;

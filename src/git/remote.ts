@@ -74,7 +74,7 @@ export class Remote {
     );
     const args = ["push", "--atomic", "--porcelain", ...leases, "--", this.#url, ...specs];
     const { code, stdout, stderr } = await repository.git.run(args, { env: await this.#env(), answers: [1] });
-    const assumed = updates.filter(({ ref, commit }) => !commit && this.#pushed.delete(ref));
+    const assumed = updates.filter(({ ref, commit, expected }) => !commit && this.#pushed.delete(ref) && !expected);
     if (code === 0) {
       for (const { ref, commit } of updates) if (commit) this.#pushed.add(ref);
       return true;

@@ -4,7 +4,7 @@ import { clip, clipMiddle } from "../core/text.ts";
 import { pressOfKey } from "../run/buttons.ts";
 import { type Command, parseCommand } from "../run/commands.ts";
 import type { Request, RunEvent } from "../run/events.ts";
-import { pullOf } from "../run/history.ts";
+import { latest, pullOf } from "../run/history.ts";
 import { branchOf } from "../run/names.ts";
 import type { News } from "../run/news.ts";
 import type { RunState } from "../run/state.ts";
@@ -150,7 +150,9 @@ async function ownCi(
           : isRunning
             ? "running"
             : "passed";
-  if (state.ci?.head === head && state.ci.state === seen) return { events: [], requests: [] };
+  // Where there is no CI, its absence is not worth a push.
+  const known = state.ci?.head === head ? state.ci.state : !latest(state, "branch")?.outcome.hasCi && "none";
+  if (known === seen) return { events: [], requests: [] };
   const logs = await Promise.all(failed.map((run) => failureLog(github, run.id)));
   const text = clip(
     `The repository's CI failed on the head commit.\n\n${logs.join("\n\n")}`,

@@ -58,7 +58,7 @@ export class Turnstile {
     const since = clock.now();
     const patienceMs = PATIENCE_MS[isUrgent ? "urgent" : "plain"];
     for (let skipped = 0; clock.now() < since + patienceMs; ) {
-      const turn = await this.#awaitTurn(skipped, placeInTurn(isUrgent, clock.now() - since, Math.random()));
+      const turn = await this.#awaitTurn(skipped, placeInTurn(isUrgent, clock.now() - since, clock.jitter()));
       if (this.#signal?.aborted) break;
       const ref = `${TURNS}${turn}`;
       const taken = await list();
@@ -69,7 +69,7 @@ export class Turnstile {
         // With the turns unchanged, it was the log or a branch that had moved.
         if (turnsIn(await list()).every((one) => taken.has(one))) return false;
       }
-      skipped = isUrgent ? 0 : Math.floor(Math.random() * (MOST_SKIPPED + 1));
+      skipped = isUrgent ? 0 : Math.floor(clock.jitter() * (MOST_SKIPPED + 1));
     }
     return push([]);
   }

@@ -35,7 +35,7 @@ async function idle(world: World) {
   return { requests: counted(world) - before.requests, pushes: world.github.pushes.length - before.pushes };
 }
 
-/** The first minutes of issues that are all labelled at once. To their end they take about an hour. */
+/** The first minutes of issues that are all labelled at once. The simulation follows them to their end. */
 async function crowd(world: World) {
   const issues = [];
   for (let made = 0; made < CROWD; made++) issues.push(await world.maya.openIssue({ title: `Points ${made}` }));

@@ -4,6 +4,7 @@ import { PushRefused, readRejection } from "../../src/git/rejection.ts";
 import { Remote } from "../../src/git/remote.ts";
 import { Repository } from "../../src/git/repository.ts";
 import { GitStore } from "../../src/log/git-store.ts";
+import { Turnstile, TURNS } from "../../src/log/turnstile.ts";
 import { cleanUp, scratch, start, WRITE } from "../fakes/github/testing.ts";
 
 afterEach(cleanUp);
@@ -47,6 +48,43 @@ test("a push that GitHub gives up on is made again, and a ref that is gone is no
   expect(github.settings.failingPushes).toBe(0);
   expect(github.pushes).toMatchObject([{ updates: [{ ref: LOG }] }]);
   expect(await pushWithLog("refs/heads/pdlc/1-a", await commitOf({ "a.txt": "b\n" }))).toBe(false);
+});
+
+test("a branch that pdlc pushed can be deleted although someone else was first", async () => {
+  const { github, remote, repository, commitOf } = await setUp();
+  const [ref, commit] = ["refs/heads/pdlc-work/1-s1", await commitOf({ "a.txt": "b\n" })];
+  await remote.push(repository, [{ ref, commit }]);
+  await new Remote(github.cloneUrl, async () => github.jobToken(WRITE)).push(repository, [{ ref, commit: undefined }]);
+  expect(
+    await remote.push(repository, [
+      { ref: LOG, commit },
+      { ref, commit: undefined },
+    ]),
+  ).toBe(true);
+  expect([...(await remote.list(repository, [LOG, ref])).keys()]).toEqual([LOG]);
+});
+
+test("in a crowd, each turn takes one push, and a log that has moved is still a lost race", async () => {
+  const { github, remote, repository } = await setUp();
+  const empty = { entries: [], version: undefined };
+  const job = () => {
+    let now = 1_200_000;
+    const clock = { now: () => now, sleep: async (ms) => void (now += ms), jitter: () => 0 };
+    const turnstile = new Turnstile(clock);
+    return { turnstile, store: new GitStore(repository, remote, clock, turnstile) };
+  };
+  const [first, second, follower] = [job(), job(), job()];
+  for (const { turnstile } of [first, second]) turnstile.engage();
+  await Promise.all([first.store.append(1, empty, [], []), second.store.append(2, empty, [], [])]);
+  const claimed = github.pushes.flatMap(({ updates }) =>
+    updates.filter(({ ref, after }) => after && ref.startsWith(TURNS)),
+  );
+  expect(claimed.map(({ ref }) => ref)).toEqual([`${TURNS}100`, `${TURNS}101`]);
+
+  await follower.store.load(3);
+  expect(follower.turnstile.isCrowded).toBe(true);
+  expect(await follower.store.append(1, empty, [], [])).toBeUndefined();
+  expect([...(await remote.list(repository, [`${TURNS}*`])).keys()]).toEqual([`${TURNS}101`]);
 });
 
 test.each([

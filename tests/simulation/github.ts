@@ -3,6 +3,7 @@ import type { IncomingMessage } from "node:http";
 import type { Clock } from "../../src/core/clock.ts";
 import { ACTIONS_LOGIN, connect } from "../../src/github/client.ts";
 import { GitStore } from "../../src/log/git-store.ts";
+import { Turnstile } from "../../src/log/turnstile.ts";
 import { Actions } from "../fakes/actions/actions.ts";
 import type { RunnerOptions } from "../fakes/actions/runner.ts";
 import { Hub } from "../fakes/github/hub.ts";
@@ -34,12 +35,14 @@ export function siteOf(server: Server, token: string, clock: Clock, wire: Wire) 
   const fetch = fetchFrom(server, wire);
   const repository = new MemoryRepository(bare.objects, wire);
   const remote = new MemoryRemote(hub, token, wire);
+  const turnstile = new Turnstile(clock);
   return {
+    turnstile,
     github: connect({ serverUrl, apiUrl, owner, repo, defaultBranch, ...identity, fetch }, clock),
     repository,
     remote,
     clock,
-    store: new GitStore(repository, remote, clock),
+    store: new GitStore(repository, remote, clock, turnstile),
   };
 }
 
