@@ -39,7 +39,7 @@ test("each job's token is narrowed to the repository and the job, and the work j
   expect(await turnGreen(work.token)).toBe(403);
   expect(github.requests.findLast(({ route }) => route === "apps.createInstallationAccessToken")?.body).toEqual({
     repository_ids: [Number(work.claims.repository_id)],
-    permissions: { actions: "write", contents: "write", issues: "write", pull_requests: "write" },
+    permissions: { actions: "write", checks: "read", contents: "write", issues: "write", pull_requests: "write" },
   });
   expect(await turnGreen(publish.token)).toBe(201);
 

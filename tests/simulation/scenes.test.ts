@@ -121,7 +121,7 @@ test("of two leads, only one writes at a time", async () => {
 
 test("a publish job leaves the comments to the next work job while one is live", async () => {
   const world = await stage(/^work.*dispatches/, ({ weather, time, maya }) => {
-    // The judge and this work job both wait for the limit to end, and so go on together.
+    // The judge waits for the limit to end, and from then on some work job is always live.
     weather.limitedUntil = time.now + 60_000;
     for (const seconds of [55, 60, 65, 70, 75, 80, 85])
       time.after(seconds * 1000, () => void maya.dispatch("pdlc.yml", { job: "work", target: "1" }));
