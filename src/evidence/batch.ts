@@ -23,7 +23,7 @@ export interface BatchRequest {
   config: Config;
   /** The commit that the batch started from. */
   base: string;
-  /** Its result, which the workspace shows, before and after. */
+  /** Its result, which the workspace shows before, and again afterwards unless it is proven. */
   tree: string;
   flows: readonly Flow[];
   retires: readonly Retirement[];
@@ -41,11 +41,12 @@ export async function proveBatch(request: BatchRequest): Promise<BatchProof> {
   const { workspace, config, base, tree, signal } = request;
   const change = await readChange(workspace.worktree.repository, base, tree);
   const lab = await Lab.open(workspace, config, change.head.files, signal);
+  let red: Finding[] | undefined;
   try {
-    const red = (await examine(lab, change, request)).filter(isRed);
+    red = (await examine(lab, change, request)).filter(isRed);
     return red.length === 0 ? { proven: true } : { proven: false, report: describeFindings(red) };
   } finally {
-    await lab.show(tree);
+    if (red?.length !== 0) await lab.show(tree);
   }
 }
 

@@ -41,11 +41,8 @@ export class Remote {
   }
 
   async fetchCommits(repository: Repository, wanted: readonly string[], { shallow = false } = {}): Promise<void> {
-    const commits = wanted.filter((commit) => !repository.present.has(commit));
-    if (commits.length === 0) return;
-    const kinds = await repository.git.text(["cat-file", "--batch-check"], { input: `${commits.join("\n")}\n` });
-    const missing = new Set(kinds.split("\n").flatMap((line) => /^(\w+) missing$/.exec(line)?.[1] ?? []));
-    for (const commit of kinds.match(/^\w+(?= commit )/gm) ?? []) repository.present.add(commit);
+    const held = await Promise.all(wanted.map((commit) => repository.has(commit)));
+    const missing = new Set(wanted.filter((_, index) => !held[index]));
     if (missing.size === 0) return;
     const fetch: Fetch = (some, depth) => this.#fetch(repository, some, depth);
     // A commit that was missing has no descendant here, so a cut at it takes nothing away.

@@ -35,7 +35,7 @@ export class Repository {
   /** Set where only recent commits are fetched at first. */
   history: History | undefined;
   /** Commits that were made or found here, which nobody need look for again. */
-  readonly present = new Set<string>();
+  readonly #present = new Set<string>();
   readonly #objects: Objects;
   /** Of the commits that were made here. */
   readonly #parents = new Map<string, string[]>();
@@ -69,9 +69,17 @@ export class Repository {
     return [...folders];
   }
 
+  /** Whether the object with this id is here. */
+  async has(id: string): Promise<boolean> {
+    if (this.#present.has(id)) return true;
+    const found = await this.#objects.read(id);
+    if (found?.type === "commit") this.#present.add(found.id);
+    return found !== undefined;
+  }
+
   /** The commit that a name stands for, if there is one. */
   async resolve(name: string): Promise<string | undefined> {
-    if (this.present.has(name)) return name;
+    if (this.#present.has(name)) return name;
     const args = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${name}^{commit}`];
     return (await this.git.text(args, { answers: [1] })) || undefined;
   }
@@ -185,7 +193,7 @@ export class Repository {
     const header = [`tree ${treeId}`, ...ids.map((id) => `parent ${id}`), `author ${stamp}`, `committer ${stamp}`];
     const text = `${header.join("\n")}\n\n${message.replaceAll("\0", "")}`;
     const commit = await this.#objects.write("commit", Buffer.from(text));
-    this.present.add(commit);
+    this.#present.add(commit);
     this.#parents.set(commit, ids);
     return commit;
   }

@@ -1,4 +1,3 @@
-import { readdirSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { parseConfig } from "../../src/config/schema.ts";
 import { proveBatch } from "../../src/evidence/batch.ts";
@@ -83,15 +82,14 @@ describe("proveBatch", () => {
     const { repo, workspace, commands } = await workOn(edits);
     const tree = await workspace.worktree.snapshot();
     const result = await proveBatch({ workspace, config, base: repo.main, tree, flows, retires: [] });
-    expect(await workspace.worktree.snapshot()).toBe(tree);
-    return { ...result, commands: commands(), workspace };
+    if (!result.proven) expect(await workspace.worktree.snapshot()).toBe(tree);
+    return { ...result, commands: commands() };
   };
 
   it("proves a batch with its own test file alone", async () => {
-    const { proven, commands, workspace } = await prove(finesCode, [fineFlow]);
+    const { proven, commands } = await prove(finesCode, [fineFlow]);
     expect(proven).toBe(true);
     expect(commands).toEqual(["test test/fines.test.mjs", "test test/fines.test.mjs"]);
-    expect(readdirSync(`${workspace.worktree.dir}/src`)).toContain("fines.mjs");
   });
 
   it("takes an old test as existing, and not as new, when its file needs the new code", async () => {
