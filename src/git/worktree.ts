@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { copyFile, cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { chmod, copyFile, cp, lstat, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
 import { Git } from "./git.ts";
@@ -154,15 +154,33 @@ function foldersAbove(file: string): string[] {
 /** Removes a folder, though tools may have left parts of it read-only, as Go does with its modules. */
 export async function removeFolder(folder: string): Promise<void> {
   // Node's own removal holds every entry of a large tree in memory at once.
-  const remove = async (): Promise<unknown> =>
-    process.platform === "linux"
-      ? promisify(execFile)("rm", ["-rf", "--", folder])
-      : rm(folder, { recursive: true, force: true });
-  await remove().catch(() => promisify(execFile)("chmod", ["-R", "u+rwX", folder]).then(remove, remove));
+  if (await ranOnLinux("rm", ["-rf", "--", folder]).catch(() => false)) return;
+  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true });
+  await remove().catch(() => unlock(folder).then(remove, remove));
+}
+
+/** Follows no link. */
+async function unlock(folder: string): Promise<void> {
+  if (!(await lstat(folder).catch(() => undefined))?.isDirectory()) return;
+  await chmod(folder, 0o700);
+  for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => []))
+    if (entry.isDirectory()) await unlock(path.join(folder, entry.name));
 }
 
 /** Copies a folder with its links and times. GNU cp shares blocks where the file system can. */
 export async function copyFolder(from: string, to: string): Promise<void> {
-  if (process.platform === "linux") await promisify(execFile)("cp", ["-a", "--reflink=auto", from, to]);
-  else await cp(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+  if (!(await ranOnLinux("cp", ["-a", "--reflink=auto", from, to])))
+    await cp(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+}
+
+/** False on another system, and where the program is not on the PATH. */
+async function ranOnLinux(program: string, args: readonly string[]): Promise<boolean> {
+  if (process.platform !== "linux") return false;
+  try {
+    await promisify(execFile)(program, args);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return false;
+    throw error;
+  }
 }

@@ -54,8 +54,11 @@ export class Workspace {
     ]);
     const copy = new Workspace(root, worktree, this.runner, await worktree.repository.objectFolders());
     if (reusable) {
-      await takeInventory(root, WRITABLE);
-      copy.#original = this;
+      // With no GNU find, as on macOS, a copy cannot be renewed and serves once.
+      copy.#original = await takeInventory(root, WRITABLE).then(
+        () => this,
+        () => undefined,
+      );
     }
     await worktree.checkout(commit);
     return copy;
