@@ -47,8 +47,12 @@ export async function openCheckout(cwd: string, baseName: string | undefined, sc
   const lender = mustCopy ? undefined : new Repository(commonDir);
   const repository = await Repository.create(path.join(scratch, "repository"), lender);
   // Only a shallow clone has this file.
-  await copyFile(path.join(commonDir, "shallow"), path.join(repository.gitDir, "shallow")).catch(() => {});
+  const isShallow = await copyFile(path.join(commonDir, "shallow"), path.join(repository.gitDir, "shallow")).then(
+    () => true,
+    () => false,
+  );
   if (mustCopy) await new Remote(commonDir).fetchCommits(repository, [commit, head]);
+  if (isShallow) await (await import("./deepen.ts")).deepen(top, repository, head, { name, commit });
   return { top, commonDir, git: new Git(top), repository, head, base: { name, commit } };
 }
 

@@ -39,7 +39,7 @@ export class Git {
   readonly #env: Record<string, string | undefined>;
   readonly #remembered = new Map<string, Promise<GitResult>>();
 
-  constructor(cwd: string, env: Record<string, string> = {}) {
+  constructor(cwd: string, env: Record<string, string | undefined> = {}) {
     this.#cwd = cwd;
     this.#env = {
       ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),

@@ -38,6 +38,13 @@ export class History {
     });
   }
 
+  /** For a repository that was cut by someone else, at `cuts`. Nothing is fetched until an answer needs it. */
+  adopt(cuts: readonly string[], fetch: Fetch): void {
+    this.#tips = [...cuts];
+    this.#depthsLeft = [FIRST_DEPTH, GREATER_DEPTH, WHOLE];
+    this.#fetch = fetch;
+  }
+
   /** Makes sure that the true merge base of two commits is here, and every commit that follows it. */
   async join(one: string, other: string): Promise<void> {
     const pair = [one, other].sort().join();

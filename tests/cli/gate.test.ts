@@ -79,16 +79,39 @@ describe("pdlc gate", () => {
     expect(status).toBe(0);
   });
 
-  it("leaves a shallow clone as it is, and says how to reach the merge base", () => {
+  it("deepens a shallow clone's history without changing the clone, and with no remote says how to", () => {
     const repo = checkout(library);
-    repo.commit(finesFeature);
+    repo.commit({ "README.md": "Loans.\n" });
     repo.git("switch", "-q", "main");
     repo.commit({ "NOTES.md": "Later.\n" });
     const clone = scratchFolder();
+    const git = (...args) => repo.git("-C", clone, ...args);
     repo.git("clone", "-q", "--depth=1", "--no-single-branch", "--branch=change", `file://${repo.dir}`, clone);
-    const { status, stdout, stderr } = gate(clone, ["--base", "origin/main"]);
-    expect([status === 0, stdout + stderr]).toEqual([false, expect.stringMatching(/git\s+fetch\s+--unshallow/)]);
-    expect(repo.git("-C", clone, "rev-list", "--count", "--all")).toBe("2");
+    git(
+      "-c",
+      "user.name=Maya",
+      "-c",
+      "user.email=maya@example.test",
+      "commit",
+      "-q",
+      "--allow-empty",
+      "-m",
+      "Unpushed",
+    );
+    const state = () => [git("rev-list", "--all"), git("for-each-ref"), git("count-objects", "-v")];
+    const before = state();
+    const deepened = gate(clone, ["--base", "origin/main", "--json"]);
+    expect(JSON.parse(deepened.stdout)).toMatchObject({ verdict: "pass", mergeBase: repo.main });
+
+    for (const change of [
+      ["remote.origin.url", join(clone, "gone")],
+      ["--remove-section", "remote.origin"],
+    ]) {
+      git("config", ...change);
+      const { status, stdout, stderr } = gate(clone, ["--base", "origin/main"]);
+      expect([status === 0, stdout + stderr]).toEqual([false, expect.stringMatching(/git\s+fetch\s+--unshallow/)]);
+    }
+    expect(state()).toEqual(before);
   });
 
   it("refuses a base that does not exist, and a folder that is no checkout", () => {
