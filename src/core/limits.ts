@@ -30,6 +30,8 @@ export const LIMITS = {
   /** Elements inside one another in a report. */
   reportDepth: 200,
   logBytes: 32 * MIB,
+  /** Of one file that git takes for binary. A larger one is not searched for secrets. */
+  scannedBinaryBytes: 16 * 1024 * 1024,
   gitOutputBytes: 256 * MIB,
   /** A command may print more; only its start and its end are kept. */
   commandOutputBytes: MIB,

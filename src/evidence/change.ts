@@ -1,4 +1,6 @@
+import { LIMITS } from "../core/limits.ts";
 import { type FileChange, readDiff, sameEdits, touchedPaths } from "../gate/change.ts";
+import { isAsset } from "../gate/paths.ts";
 import type { Repository } from "../git/repository.ts";
 import { type View, viewOfTree } from "./views.ts";
 
@@ -37,6 +39,25 @@ export async function readChange(repository: Repository, from: string, to: strin
     base: viewOfTree(repository, from, baseFiles),
     head: viewOfTree(repository, to, headFiles),
   };
+}
+
+/** The changed files, with the lines that git left out for a NUL or an attribute. */
+export async function withHiddenLines({ repository, from, to, files }: Change): Promise<FileChange[]> {
+  const hidden = files.filter(({ binary, deleted, path }) => binary && !deleted && !isAsset(path));
+  if (hidden.length === 0) return files;
+  const input = hidden.map(({ blobs: [, after] }) => `${after}\n`).join("");
+  const sizes = (await repository.git.text(["cat-file", "--batch-check=%(objectsize)"], { input })).split("\n");
+  const all = [...files];
+  // In UTF-16 every other byte of a token is a NUL. Elsewhere one may stand between two words.
+  const readable = (text: string): string => `${text} ${text.replaceAll("\0", "")}`;
+  for (const [index, { path, was = path }] of hidden.entries()) {
+    if (Number(sizes[index]) > LIMITS.scannedBinaryBytes) continue;
+    for (const file of readDiff(await repository.diff(from, to, { context: 0, files: [was, path], asText: true }))) {
+      const added = file.added.map(({ line, text }) => ({ line, text: readable(text) }));
+      all.push({ ...file, added, removed: file.removed.map(readable) });
+    }
+  }
+  return all;
 }
 
 /** Whether the change undoes one of `candidates` exactly, and does nothing else. */

@@ -12,6 +12,7 @@ import { allFlows, emptyRetirements, excuses, lostFlows, type Results, retiredTe
 import { type Fault, failedCommands, type RanTest, type SuiteRun } from "../gate/runs.ts";
 import { conclude, criterionTable } from "../gate/verdict.ts";
 import { adviceFor } from "./advice.ts";
+import { withHiddenLines } from "./change.ts";
 import type { FullRuns } from "./full-runs.ts";
 import type { JudgeRequest } from "./request.ts";
 import { readSources, type SourceChange } from "./sources.ts";
@@ -52,7 +53,7 @@ export async function weigh(survey: Survey, runs: FullRuns, request: JudgeReques
     weighFlows(known),
     checkReconciliation({ claims, faults, requireSpec: request.requireSpec, isApproved: request.isApproved }),
     spec?.proof ?? unweighed("proof", known),
-    checkIntegrity(integrityFacts(known, spec)),
+    checkIntegrity(await integrityFacts(known, spec)),
     spec?.mutation ?? unweighed("mutation", known),
   ];
   return conclude(findings, {
@@ -114,7 +115,7 @@ function weighFlows({ survey, head, base, headFault }: Known): Finding {
   return checkFlows({ baseFlows, headFlows, head, isExcused: excuses({ added, old: base ? old : [] }, base) });
 }
 
-function integrityFacts(known: Known, spec: SpecEvidence | undefined): IntegrityFacts {
+async function integrityFacts(known: Known, spec: SpecEvidence | undefined): Promise<IntegrityFacts> {
   const { survey, head, base, retired } = known;
   const { change, retires, judging } = survey;
   const lost = base && head && !survey.isRevert ? lostTests(testsToKeep(base, retired), base, head) : [];
@@ -127,7 +128,7 @@ function integrityFacts(known: Known, spec: SpecEvidence | undefined): Integrity
       ({ listedIn }) => !unreadable.has(listedIn),
     ),
     emptyRetirements: emptyRetirements(retires.added, allFlows(survey.base), change.base.files, base),
-    secrets: addedSecrets(change.files),
+    secrets: addedSecrets(await withHiddenLines(change)),
     conflictMarkers: addedConflictMarkers(change.files),
     configFault: judging.configFault,
     alterations: judging.alterations.filter(({ approval }) => !known.request.isApproved(approval)),

@@ -99,6 +99,13 @@ export function isCode(path: string): boolean {
   return CODE.test(path);
 }
 
+/** Pictures, fonts, sound and film, which people judge by looking. */
+export function isAsset(path: string): boolean {
+  return /\.(a?png|jpe?g|gif|webp|avif|heic|bmp|tiff?|ico|icns|pdf|woff2?|[ot]tf|eot|mp[34]|m4a|wav|og[agv]|flac|webm|mov)$/i.test(
+    path,
+  );
+}
+
 export function isFixture(path: string): boolean {
   return FIXTURE_FOLDER.test(path);
 }

@@ -164,7 +164,7 @@ export class Repository {
     { context = 3, files = [] as readonly string[], asText = false } = {},
   ): Promise<string> {
     const args = ["diff-tree", "-r", "-z", "-M", "--raw", "-p", "--no-ext-diff", "--no-textconv", `-U${context}`];
-    return this.git.text([...args, ...(asText ? ["--text"] : []), from, to, "--", ...files]);
+    return this.git.text([...args, ...(asText ? ["--text"] : []), from, to, "--", ...files], fixedBy(from, to));
   }
 
   /** The tree of `treeish` (or an empty one) with some files written or deleted. */

@@ -165,7 +165,14 @@ export const outcomeSchema = z.discriminatedUnion("kind", [
     landed: z.object({ from: z.string(), to: z.string() }).optional(),
     problem: z.string().optional(),
   }),
-  z.object({ kind: z.literal("review"), commit: z.string(), digest: z.string(), critiques: z.array(critique) }),
+  z.object({
+    kind: z.literal("review"),
+    commit: z.string(),
+    digest: z.string(),
+    critiques: z.array(critique),
+    /** Files of the whole change that no critic could read. */
+    unread: texts.optional(),
+  }),
   z.object({ kind: z.literal("rule"), upheld: texts, reason: z.string() }),
   z.object({
     kind: z.literal("qa"),

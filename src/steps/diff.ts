@@ -1,6 +1,6 @@
 import { LIMITS } from "../core/limits.ts";
 import { type FilePatch, numbered, readPatches } from "../gate/change.ts";
-import { isCode } from "../gate/paths.ts";
+import { isAsset, isCode } from "../gate/paths.ts";
 import type { Repository } from "../git/repository.ts";
 import { isLockfile } from "./protected.ts";
 
@@ -66,6 +66,20 @@ function headingOf({ path, was, deleted, binary, modes: [before, after] }: FileP
     binary ? "binary, not shown" : isLockfile(path) && "a lockfile, not shown",
   ].filter(Boolean);
   return `=== ${named(path)}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
+}
+
+/** The changed files that critics are not shown, less assets, and less the lockfiles if pdlc had them written. */
+export async function unreadFiles(
+  repository: Repository,
+  { from, to }: Range,
+  wroteLockfiles: boolean,
+): Promise<string[]> {
+  return readPatches(await repository.diff(from, to))
+    .filter(
+      ({ path, binary, deleted }) =>
+        !deleted && (isLockfile(path) ? !wroteLockfiles : binary && !isCode(path) && !isAsset(path)),
+    )
+    .map(({ path }) => path);
 }
 
 /** Whether GitHub takes an inline comment on some lines: they must lie within one hunk of the pull request's diff. */

@@ -4,7 +4,7 @@ import { tagged } from "../agents/roles/role.ts";
 import { readTools, runTool } from "../agents/tools/index.ts";
 import { allSettled } from "../core/promises.ts";
 import { groupBy, sum, unique } from "../core/lists.ts";
-import { fails, reviewsOf } from "../run/history.ts";
+import { approvedEquipment, fails, reviewsOf } from "../run/history.ts";
 import { recordPathsOf, specNameOf } from "../run/names.ts";
 import type { Critique } from "../run/outcomes.ts";
 import type { CriticRole, StepOf } from "../run/steps.ts";
@@ -12,7 +12,7 @@ import { flowsPath } from "../spec/flows.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { describeFinding } from "./assignment.ts";
 import type { StepContext, StepRunner } from "./context.ts";
-import { diffParts, hunkTest, type Range } from "./diff.ts";
+import { diffParts, hunkTest, type Range, unreadFiles } from "./diff.ts";
 import { type Examined, examine } from "./findings.ts";
 import { fileTexts, houseRules, instructions, layout, productContext, request, specDocuments } from "./pack.ts";
 import { specPaths } from "./protected.ts";
@@ -32,11 +32,18 @@ export const review: StepRunner<"review"> = async (step, context) => {
   const { state, repository, base, head } = context;
   const isSpec = step.subject === "spec";
   const whole = { from: await repository.mergeBase(base, head), to: head };
-  const [parts, scope, questions, isInDiff, ...common] = await Promise.all([
+  const [parts, scope, questions, isInDiff, unread, ...common] = await Promise.all([
     isSpec ? [undefined] : changes(step, whole, context),
     scopeText(context, step),
     skepticQuestions(context, step),
     hunkTest(repository, whole),
+    isSpec
+      ? undefined
+      : unreadFiles(
+          repository,
+          whole,
+          approvedEquipment(state).some(({ dependencies }) => dependencies.length > 0),
+        ),
     instructions(context),
     houseRules(context),
     productContext(context),
@@ -52,7 +59,7 @@ export const review: StepRunner<"review"> = async (step, context) => {
     heard.push(...(await hearAll({ step, context, pack, shared, questions: index === 0 ? questions : [], isInDiff })));
   }
   const critiques = [...groupBy(heard, ({ role }) => role)].map(([role, own]) => combined(role, own));
-  return { outcome: { kind: "review", commit: head, digest: state.digest ?? "", critiques } };
+  return { outcome: { kind: "review", commit: head, digest: state.digest ?? "", critiques, unread } };
 };
 
 /** Where what the next review has too ends: before the documents that change, and before the diff. */

@@ -4,6 +4,7 @@ import { classifier } from "../gate/paths.ts";
 import {
   approvedEquipment,
   cutRequirements,
+  done,
   isAfter,
   landings,
   latest,
@@ -114,7 +115,9 @@ function unproven(state: RunState, setting: Setting): string[] {
   const report = verdictOf(state)?.report;
   const at = ({ file, line }: { file?: string; line?: number }): string =>
     file ? `${permalink(setting, state.head ?? "", { file, line })} ` : "";
+  const unread = done(state, "review").findLast(({ outcome }) => outcome.unread)?.outcome.unread ?? [];
   return [
+    ...unread.map((file) => `No critic could read ${at({ file })}`),
     ...liveFlows(state).flatMap(({ covers, manual }) =>
       manual ? `Only a person can judge ${inline(covers.join(", "))}: ${inline(manual)}` : [],
     ),

@@ -29,7 +29,11 @@ test("signed work outlasts its tokens, starts CI only once reviewed, and is mend
     },
     script: {
       ...TWEAK,
-      actor: once((asked) => [write("bin/count", "#!/bin/sh\necho 2\n"), ...buildPoints(asked)]),
+      actor: once((asked) => [
+        write("bin/count", "#!/bin/sh\necho 2\n"),
+        write("bin/table", "\0\u0001"),
+        ...buildPoints(asked),
+      ]),
       skeptic: inOrder(finds(MINOR), passes),
       feedback: once([call("edit", { path: "src/points.js", old: "a price", new: "A price" }), done("Capitalised.")]),
     },
@@ -42,6 +46,7 @@ test("signed work outlasts its tokens, starts CI only once reviewed, and is mend
   expect(author).toBe("pdlc[bot]");
   expect(commits.filter(({ sha }) => !github.isVerified(sha))).toEqual([]);
   expect(await github.git("ls-tree", headSha, "bin/count")).toMatch(/^100755/);
+  expect(world.description()).toMatch(/What is unproven\W+No critic could read \S*bin\/table/);
   expect(await world.file("bin/count")).toContain("echo 2");
 
   // CI ran on the first commit, which holds nothing of a model's, and on the reviewed one. The rest wait for approval.
@@ -82,7 +87,7 @@ test("signed work outlasts its tokens, starts CI only once reviewed, and is mend
   expect((await maya.merge(number)).merged).toBe(true);
 });
 
-test("only the App turns the pinned check green, with every annotation once, and Approve and Re-run work", async () => {
+test("only the App turns the pinned check green, with every annotation once, and Approve, Review and Re-run work", async () => {
   const world = await story({ mode: "app" });
   const { github, maya } = world;
   const mallory = github.as("mallory");
@@ -121,6 +126,11 @@ test("only the App turns the pinned check green, with every annotation once, and
   await world.settle();
   expect(world.lastSaid(pull)).toContain("`maya` gave `/pdlc approve` with a button");
   expect(world.gate(pull)?.state).toBe("success");
+
+  Object.assign(world.script, { advocate: passes, skeptic: passes });
+  await maya.press(next, CHECK, "Review");
+  await world.settle();
+  expect(world.reviews(pull)).toMatchObject([{ body: expect.stringContaining("No findings") }]);
 
   const before = world.gatesOn(next).length;
   await maya.rerun(next, CHECK);

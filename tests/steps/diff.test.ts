@@ -1,7 +1,7 @@
 import { chmodSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { diffParts, hunkTest } from "../../src/steps/diff.ts";
+import { diffParts, hunkTest, unreadFiles } from "../../src/steps/diff.ts";
 import { ODD_NAMES } from "../git/support.ts";
 import { checkout } from "../support/repository.ts";
 
@@ -15,6 +15,7 @@ test("critics are shown every changed file, whatever its name or bytes, or are t
     "q.sql": "++ b/other\nselect 1;\n",
     "quiet.js": "/* \0 */ hidden();\n",
     "logo.png": "\0PNG",
+    "tool.wasm": "\0asm",
     "yarn.lock": "resolved\n",
   });
   const range = { from: main, to };
@@ -27,6 +28,9 @@ test("critics are shown every changed file, whatever its name or bytes, or are t
   expect(shown).toContain("=== run (executable)\n");
   expect(shown).toContain("=== logo.png (new; binary, not shown)\n");
   expect(shown).toContain("=== yarn.lock (new; a lockfile, not shown)\n");
+
+  expect(await unreadFiles(repository, range, true)).toEqual(["tool.wasm"]);
+  expect(await unreadFiles(repository, range, false)).toEqual(["tool.wasm", "yarn.lock"]);
 
   const isInDiff = await hunkTest(repository, range);
   expect(names.filter((name) => !isInDiff(name, 1, 1))).toEqual([]);
