@@ -102,6 +102,7 @@ export class App {
         app: { id },
         patienceMs: PATIENCE_MS,
         fetch: leanFetch,
+        isLasting: true,
       },
       systemClock,
     );

@@ -1,4 +1,4 @@
-import { systemClock } from "../core/clock.ts";
+import { type Clock, systemClock } from "../core/clock.ts";
 import { messageOf } from "../core/errors.ts";
 import type { App } from "./app.ts";
 import { mayMatter } from "./payload.ts";
@@ -10,12 +10,12 @@ const PAUSE_MS = 5 * 60_000;
 const MOST_PAGES = 200;
 
 /** GitHub never retries a delivery. This asks it to: at the start for all that it keeps, and then for the last hour's. */
-export async function keepCatchingUp(app: App, signal: AbortSignal): Promise<void> {
+export async function keepCatchingUp(app: App, signal: AbortSignal, clock: Clock = systemClock): Promise<void> {
   const { log } = app.probot;
-  let since = Date.now() - KEPT_MS;
+  let since = clock.now() - KEPT_MS;
   while (!signal.aborted) {
     try {
-      const startedAt = Date.now();
+      const startedAt = clock.now();
       const missed = await missedSince(app, since, signal);
       for (const id of missed) {
         if (!signal.aborted) await app.octokit.request(`POST /app/hook/deliveries/{id}/attempts`, { id: String(id) });
@@ -26,7 +26,7 @@ export async function keepCatchingUp(app: App, signal: AbortSignal): Promise<voi
       log.error({ reason: messageOf(error) }, "Could not catch up on missed deliveries, and will try again.");
     }
     // The jitter keeps copies of the server from asking at the same moment.
-    await systemClock.sleep(PAUSE_MS * (0.5 + Math.random()), signal).catch(() => {});
+    await clock.sleep(PAUSE_MS * (0.5 + Math.random()), signal).catch(() => {});
   }
 }
 

@@ -13,6 +13,8 @@ type Mode = "app" | "action" | "no-workflow" | "other-address";
 
 /** Only "app" is kept, so that setting the variable takes effect at once. */
 const MODE_MS = 10 * 60_000;
+/** A client costs more to make than to use, so a repository's deliveries share one. */
+const VISIT_MS = 60_000;
 
 class NotServed extends Error {
   readonly mode: Mode;
@@ -27,6 +29,7 @@ class NotServed extends Error {
 export class Deliveries {
   readonly #app: App;
   readonly #modes = new Memory<Mode>((mode) => (mode === "app" ? MODE_MS : 0));
+  readonly #visits = new Memory<GitHub>(() => VISIT_MS);
 
   constructor(app: App) {
     this.#app = app;
@@ -37,13 +40,9 @@ export class Deliveries {
     const app = this.#app;
     const { id, name: repo, owner, default_branch: defaultBranch } = payload.repository;
     const place = { installation: payload.installation.id, id, owner: owner.login, repo, defaultBranch };
+    const visit = await this.#visit(place);
     let mattered = false;
-    // The mode is looked up at the first call, so a delivery that needs none costs none.
-    const github = await app.visit(place, async () => {
-      mattered = true;
-      const mode = await this.#modes.get(keyOf(place), async () => modeOf(await app.visit(place), app.settings.url));
-      if (mode !== "app") throw new NotServed(mode);
-    });
+    const github: GitHub = Object.create(visit, { octokit: { get: () => ((mattered = true), visit.octokit) } });
     try {
       return { said: await onEvent(github, event, payload), mattered };
     } catch (error) {
@@ -55,6 +54,17 @@ export class Deliveries {
       if (commit) await setGate(github, commit, { state: "error", description: NO_WORKFLOW });
       return { said: await this.#explain(place, "no-workflow", payload), mattered };
     }
+  }
+
+  /** The mode is looked up at the first call, so a delivery that needs none costs none. */
+  #visit(place: Place): Promise<GitHub> {
+    const app = this.#app;
+    const admit = async (): Promise<void> => {
+      const mode = await this.#modes.get(keyOf(place), async () => modeOf(await app.visit(place), app.settings.url));
+      if (mode !== "app") throw new NotServed(mode);
+    };
+    // A repository may be renamed, or get another default branch, so those are part of the key.
+    return this.#visits.get(JSON.stringify(place), () => app.visit(place, admit));
   }
 
   /** Answers someone who added the label or gave a command, once for each thread. */

@@ -92,7 +92,7 @@ export class Server {
     const body = await read(request, LIMITS.deliveryBytes);
     if (!this.#app.hasSigned(body, signature))
       throw new Refusal(401, "The signature is wrong. WEBHOOK_SECRET must be the secret in the App's settings.");
-    const json = glance(event, body) ?? parse(body);
+    const json = parse(body);
     if (!mayMatter(event, json.action)) return [200, "Ignored."];
     const payload = readPayload(json);
     if ("fault" in payload) throw new Refusal(400, payload.fault);
@@ -141,15 +141,9 @@ function read(request: IncomingMessage, limit: number): Promise<Buffer> {
     };
     if (Number(request.headers["content-length"]) > limit) return refuse();
     request.on("data", (chunk: Buffer) => ((size += chunk.length) > limit ? refuse() : chunks.push(chunk)));
-    request.on("end", () => resolve(Buffer.concat(chunks)));
+    request.on("end", () => resolve(chunks.length === 1 && chunks[0] ? chunks[0] : Buffer.concat(chunks)));
     request.on("error", () => reject(new Refusal(400, "The body was cut short.")));
   });
-}
-
-/** GitHub puts the action first, so most deliveries, which are long and call for nothing, need not be parsed. */
-function glance(event: string, body: Buffer): { action: string } | undefined {
-  const [, action] = /^\{"action":"(\w+)"/.exec(body.toString("latin1", 0, 60)) ?? [];
-  return action && !mayMatter(event, action) && body.at(-1) === "}".charCodeAt(0) ? { action } : undefined;
 }
 
 function parse(body: Buffer): { action?: unknown } {

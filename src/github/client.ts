@@ -17,8 +17,10 @@ export interface Connection {
   app?: AppRole;
   /** The longest pause before a request is tried again. By default, as long as GitHub asks. */
   patienceMs?: number;
-  /** In place of Node's own. */
+  /** In place of Node's own. It gets no signal, and must give up by itself. */
   fetch?: unknown;
+  /** For a client that outlives a job: it keeps no answers, which would pile up. */
+  isLasting?: boolean;
 }
 
 export interface AppRole {
@@ -46,7 +48,8 @@ interface HttpError {
 export const ACTIONS_LOGIN = "github-actions[bot]";
 export const API_VERSION = "2022-11-28";
 const ATTEMPTS = 4;
-const REQUEST_TIMEOUT_MS = 60_000;
+export const REQUEST_TIMEOUT_MS = 60_000;
+export const TOO_LATE = "GitHub did not answer in time.";
 
 export function statusOf(error: unknown): number | undefined {
   return (error as HttpError | undefined)?.status;
@@ -69,14 +72,17 @@ export function connect({ owner, repo, ...connection }: Connection, clock: Clock
     clock,
     repo: { owner, repo },
     url: `${connection.serverUrl}/${owner}/${repo}`,
-    // The App's server connects for each delivery, and most of them need no call.
+    // Most of the App's deliveries need no call.
     get octokit() {
       return (octokit ??= clientFor(connection, clock));
     },
   };
 }
 
-function clientFor(connection: Pick<Connection, "apiUrl" | "token" | "patienceMs" | "fetch">, clock: Clock): Octokit {
+function clientFor(
+  connection: Pick<Connection, "apiUrl" | "token" | "patienceMs" | "fetch" | "isLasting">,
+  clock: Clock,
+): Octokit {
   const quiet = (): void => {};
   const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
   // Requests have a log of their own, which would warn of the API version's end in 2028 at every call that it changes.
@@ -88,9 +94,9 @@ function clientFor(connection: Pick<Connection, "apiUrl" | "token" | "patienceMs
   });
   const seen = new Map<string, Awaited<ReturnType<Octokit["request"]>>>();
 
-  octokit.hook.wrap("request", async (request, options) => {
-    const key =
-      options.method === "GET" ? `${options.headers.accept} ${octokit.request.endpoint(options).url}` : undefined;
+  octokit.hook.wrap("request", async (_request, options) => {
+    const isKept = options.method === "GET" && !connection.isLasting;
+    const key = isKept ? `${options.headers.accept} ${octokit.request.endpoint(options).url}` : undefined;
     const earlier = key === undefined ? undefined : seen.get(key);
     for (let attempt = 1; ; attempt += 1) {
       Object.assign(options.headers, {
@@ -100,11 +106,12 @@ function clientFor(connection: Pick<Connection, "apiUrl" | "token" | "patienceMs
       // An answer that has not changed costs nothing of the hourly limit.
       if (earlier?.headers.etag) options.headers["if-none-match"] = earlier.headers.etag;
       // Unlike AbortSignal.timeout, this lets go of the request as soon as it is answered.
-      const limit = new AbortController();
-      const timer = setTimeout(() => limit.abort(new Error("GitHub did not answer in time.")), REQUEST_TIMEOUT_MS);
-      options.request = { ...options.request, signal: limit.signal };
+      const limit = connection.fetch ? undefined : new AbortController();
+      const timer = limit && setTimeout(() => limit.abort(new Error(TOO_LATE)), REQUEST_TIMEOUT_MS);
+      // With no hook, the request skips Octokit's log, which builds it a second time only to say nothing.
+      options.request = { ...options.request, signal: limit?.signal, hook: undefined };
       try {
-        const response = await request(options);
+        const response = await octokit.request(options);
         if (key !== undefined && response.headers.etag && !isFullLastPage(response))
           seen.set(key, structuredClone(response));
         return response;

@@ -68,6 +68,8 @@ test("bad deliveries get a 4xx and cause no call, and unknown events are ignored
       [400, deliver("issue_comment", "")],
       [400, deliver("issue_comment", body.slice(0, -9))],
       [400, deliver("issue_comment", "null")],
+      [400, deliver("issue_comment", '{"action":"deleted","issue":{"number":1}')],
+      [400, deliver("teleport", '{"action":"created",,}')],
       [400, deliver("issue_comment", body.replace('"body":"/pdlc start"', '"body":7'))],
       [200, deliver("teleport", body)],
       [200, deliver("constructor", body)],

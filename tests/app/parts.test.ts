@@ -5,6 +5,7 @@ import { renewing } from "../../src/github/renewal.ts";
 import { landsReviewedWork } from "../../src/log/reviewed-store.ts";
 import { keyOfPress, pressOfKey } from "../../src/run/buttons.ts";
 import { relocated } from "../../src/steps/citations.ts";
+import { checkDetail } from "../../src/view/check.ts";
 
 test("a token from minute 0 is not the one used at minute 70, and a server that is away for a while costs nothing", async () => {
   let [minute, isUp] = [0, true];
@@ -68,4 +69,41 @@ test("the server remembers an answer, but not a failure", async () => {
   expect(await Promise.all([1, 2].map((value) => memory.get("a", async () => value)))).toEqual([1, 1]);
   memory.forget("a");
   expect(await memory.get("a", async () => 3)).toBe(3);
+});
+
+test("a surviving mutant is annotated on its line, and pdlc's red pull request offers Try again", () => {
+  const detail = (status: "fail" | "warn", isOwn = true) => {
+    const survivor = { text: "`<` became `<=`", file: "src/points.js", line: 2 };
+    const report: any = {
+      verdict: status === "fail" ? "fail" : "pass",
+      checks: [{ id: "mutation", status, summary: "A mutant survived.", problems: [survivor] }],
+      tests: { passed: 1, failed: 0, skipped: 0 },
+      coverage: null,
+      head: "a".repeat(40),
+      mergeBase: "b".repeat(40),
+      criteria: [],
+      approvals: [],
+      uncovered: [],
+      survivors: [survivor],
+    };
+    const result = { state: status === "fail" ? "failure" : "success", description: "" };
+    const checked = { pull: { number: 2, isOwn }, isQueued: false, result, report, findings: [] };
+    return checkDetail(checked, { url: "https://github.example.test/acme/shop" } as any);
+  };
+  const note = {
+    path: "src/points.js",
+    start_line: 2,
+    end_line: 2,
+    title: "Surviving mutant",
+    message: "`<` became `<=`",
+  };
+  expect(detail("fail")).toMatchObject({
+    annotations: [{ ...note, annotation_level: "failure" }],
+    buttons: [{ label: "Try again", identifier: "resume" }],
+  });
+  expect(detail("warn")).toMatchObject({
+    annotations: [{ ...note, annotation_level: "warning" }],
+    buttons: [{ label: "Review", identifier: "review" }],
+  });
+  expect(detail("fail", false).buttons).toMatchObject([{ label: "Review" }]);
 });
