@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder, writeFiles } from "../support/repository.ts";
-import { buildPoints, done, FEATURE, once, POINTS_FLOWS, TWEAK } from "../support/script.ts";
+import { BUG_FIX, buildPoints, done, FEATURE, once, POINTS_FLOWS, TWEAK, write } from "../support/script.ts";
 import { openTerminal } from "../support/terminal.ts";
 
 test("a request becomes a gated branch, and the checkout stays as it was", async () => {
@@ -103,15 +103,16 @@ test("a red gate is mended while the branch is checked out elsewhere, and no san
   expect(JSON.parse((await pdlc("status", "--json")).stdout).runs).toMatchObject([{ status: "merged" }]);
 });
 
-test("a run that was interrupted, and then killed, goes on from its finished work", async () => {
-  const { pdlc, start, script, asked, git } = await openTerminal(TWEAK);
+test("a bug fix that was interrupted, and then killed, goes on from its finished work, and takes a change", async () => {
+  const { pdlc, start, script, asked, git } = await openTerminal(BUG_FIX);
+  const branch = "pdlc/1-empty-basket";
   const actorIsAsked = () =>
     new Promise<void>((resolve) => {
       script.actor = () => new Promise(() => resolve());
     });
 
   let isAsked = actorIsAsked();
-  const first = start(["run", "Loyalty", "points"]);
+  const first = start(["run", "--bug", "Empty", "basket"]);
   await isAsked;
   expect(await pdlc("status")).toMatchObject({ status: 0, stdout: expect.stringContaining("Building") });
   expect(await pdlc("resume")).toMatchObject({ status: 2, stderr: expect.stringContaining("is working on run 1") });
@@ -129,14 +130,22 @@ test("a run that was interrupted, and then killed, goes on from its finished wor
     stderr: expect.stringMatching(/asked no question.*`pdlc resume --revise <text>`/),
   });
 
-  script.actor = TWEAK.actor;
+  script.actor = BUG_FIX.actor;
   const third = await pdlc("resume", "--json");
   expect(third.stderr).toContain("pdlc was killed");
   expect(JSON.parse(third.stdout)).toMatchObject({ status: "ready" });
   expect(asked("triage")).toHaveLength(1);
+  expect(asked("triage")[0]?.brief).toContain("The path is settled: `fix`");
+  expect(asked("actor").at(-1)?.brief).toContain("reproduce the bug with a regression test");
 
-  git("branch", "-qD", BRANCH);
-  expect((await pdlc("status")).stdout).toContain(`git branch ${BRANCH}`);
+  script.feedback = once([write("README.md", "An empty basket says so.\n"), done("Said it in the README.")]);
+  const fourth = await pdlc("resume", "--fix", "Mention it in the README.", "--json");
+  expect(JSON.parse(fourth.stdout)).toMatchObject({ status: "ready", gate: { verdict: "pass" } });
+  expect(asked("feedback")[0]?.brief).toContain("Mention it in the README.");
+  expect(git("show", `${branch}:README.md`)).toBe("An empty basket says so.");
+
+  git("branch", "-qD", branch);
+  expect((await pdlc("status")).stdout).toContain(`git branch ${branch}`);
 });
 
 const SPEC = {
