@@ -66,6 +66,18 @@ export async function openPulls({ octokit, repo }: GitHub, branch?: string): Pro
   return (await octokit.paginate(octokit.pulls.list, { ...repo, ...head, state: "open", per_page: 100 })).map(pullFrom);
 }
 
+/** The closed and merged pull requests that have changed since a time, up to a hundred. */
+export async function closedPulls({ octokit, repo }: GitHub, since: number): Promise<Pull[]> {
+  const { data } = await octokit.pulls.list({
+    ...repo,
+    state: "closed",
+    sort: "updated",
+    direction: "desc",
+    per_page: 100,
+  });
+  return data.map(pullFrom).filter(({ updatedAt }) => updatedAt >= since);
+}
+
 /** The branch's pull request. A person may have closed it at once, but one that was closed before `since` is another run's. */
 export async function findPull({ octokit, repo }: GitHub, branch: string, since: number): Promise<number | undefined> {
   const { data } = await octokit.pulls.list({ ...repo, head: `${repo.owner}:${branch}`, state: "all" });

@@ -7,7 +7,10 @@ import { listComments } from "./comments.ts";
 import { isGone } from "./issue-links.ts";
 import { dispatchedRuns, gateStateOf, type JobRun, RUNS_LISTED } from "./jobs.ts";
 import { labelling } from "./origin.ts";
-import { openPulls, type Pull } from "./pulls.ts";
+import { closedPulls, openPulls, type Pull } from "./pulls.ts";
+
+/** Long enough to outlast a sweep that GitHub skips. */
+const RECENT_MS = 3 * 24 * 3_600_000;
 
 /**
  * The jobs that make good whatever was lost: a delivery, a job, or a pull request whose conflicts kept its workflows
@@ -15,8 +18,9 @@ import { openPulls, type Pull } from "./pulls.ts";
  */
 export async function undone(github: GitHub, logs: readonly number[]): Promise<{ work: number[]; judge: string[] }> {
   const { octokit, repo } = github;
-  const [pulls, jobs, labelled] = await Promise.all([
+  const [pulls, closed, jobs, labelled] = await Promise.all([
     openPulls(github),
+    closedPulls(github, github.clock.now() - RECENT_MS),
     dispatchedRuns(github),
     octokit.paginate(octokit.issues.listForRepo, { ...repo, labels: LABEL, state: "open", per_page: 100 }),
   ]);
@@ -33,6 +37,9 @@ export async function undone(github: GitHub, logs: readonly number[]): Promise<{
     const isCutShort = gate !== "error" && hasFailed(jobs.find(({ title }) => title === `pdlc judge ${pull.head}`));
     if (isWorkers ? gate === "success" && isCutShort : gate === undefined || gate === "pending" || isCutShort)
       judge.push(pull.head);
+  }
+  for (const pull of closed.filter(({ isOwn, run }) => !isOwn || logs.includes(run))) {
+    if (await isUnheard(github, pull, jobs, access)) work.push(pull.run);
   }
   for (const issue of labelled.filter(
     ({ number, pull_request }) => !pull_request && !pulls.some(({ run }) => run === number),

@@ -30,12 +30,14 @@ export async function noticePush(
   baseChanged: boolean,
 ): Promise<void> {
   const { state } = draft;
-  if (!state || state.pullState !== "open" || (head === state.head && !baseChanged)) return;
+  const isClosing = state?.pullState === "closed" && draft.entries.some(({ event }) => event.type === "pull.changed");
+  if (!state || (state.pullState !== "open" && !isClosing) || (head === state.head && !baseChanged)) return;
   const before = state.origin.kind === "issue" && state.head ? await host.resolve(state.head) : undefined;
-  if (!head) return before ? noticeDeletion(draft, state, before) : undefined;
   // What a force-push drops may be on no other ref, and would go with the server's next clearing.
-  const dropped = before && !(await repository.contains(head, before)) ? before : undefined;
+  const dropped = before && !(head && (await repository.contains(head, before))) ? before : undefined;
   if (dropped) draft.move({ ref: keptRefOf(state, dropped), commit: dropped });
+  if (isClosing) return;
+  if (!head) return before ? noticeDeletion(draft, state, before) : undefined;
   const digest = await digestOf(repository, state, trunk, head);
   draft.add({ type: "branch.moved", head, digest, byPerson: true, ...(dropped && { dropped }) });
 }

@@ -73,11 +73,12 @@ export function githubHost(site: Site & Issues, run: number, lease: string): Hos
       await dispatch(github, "judge", head);
   }
 
-  /** A green verdict can be in the log alone: its publish job died, or a late "pending" came after it. */
+  /** A green verdict can be in the log alone: its publish job died, or a late "pending" or "error" came after it. */
   async function restoreGate(state: RunState): Promise<void> {
     const verdict = verdictOf(state);
     if (!verdict || !isGreen(state) || state.gateRequest || state.pullState !== "open") return;
-    if (((await gateStateOf(github, verdict.head)) ?? "pending") === "pending") await requestGate(verdict);
+    const gate = await gateStateOf(github, verdict.head);
+    if (gate !== "success" && gate !== "failure") await requestGate(verdict);
   }
 
   return {

@@ -92,9 +92,9 @@ test.each(["git push", "POST /statuses", "POST /graphql"])(
   },
 );
 
-test("a pending that lands on a green verdict does not stay", async () => {
+test.each(["pending", "error"] as const)("a late %s on a green verdict does not stay", async (state) => {
   const world = await stage();
-  await world.maya.setStatus(pullIn(world)!.headSha, { state: "pending", context: "pdlc/gate" });
+  await world.maya.setStatus(pullIn(world)!.headSha, { state, context: "pdlc/gate" });
   expect(await live(world)).toEqual([]);
 });
 
@@ -108,6 +108,26 @@ test("the sweep leaves a green pull request alone, unless a command on it went u
   const listeners = hub.listeners.splice(0);
   await command(world, "status");
   hub.listeners.push(...listeners);
+  expect(await live(world)).toEqual([]);
+});
+
+test("what a force-push drops is kept even if the pull request is closed before pdlc hears of it", async () => {
+  const world = await stage();
+  const dropped = world.bare.find(BRANCH)!;
+  await world.maya.commit(BRANCH, { "src/own.js": "mine\n" }, { from: "main", force: true });
+  await world.maya.close(2);
+  await settle(world);
+  expect(world.bare.find(`refs/pdlc/kept/1/${dropped}`)).toBe(dropped);
+});
+
+test("the sweep finds an unheard command on a closed pull request", async () => {
+  const world = await openWorld("scene", -1, { ...CALM, subject: "pull" });
+  world.faults.isOver = true;
+  await world.maya.close(await begin(world));
+  await settle(world);
+  const listeners = world.hub.listeners.splice(0);
+  await command(world, "status");
+  world.hub.listeners.push(...listeners);
   expect(await live(world)).toEqual([]);
 });
 
