@@ -69,7 +69,9 @@ export function publication(state: RunState, config: Config, setting: Setting): 
   for (const { seq, id, name, reply, thread } of state.commands) {
     say(seq, `reply-${id}`, replyTo(name, reply, state, config), { thread });
   }
-  for (const { commit, seq } of state.dropped) say(seq, `dropped-${seq}`, () => droppedNotice(state, commit));
+  // Said on the issue before there is a pull request, it would be said again there.
+  for (const { commit, seq } of pull ? state.dropped : [])
+    say(seq, `dropped-${seq}`, () => droppedNotice(state, commit));
   const { waiting } = state;
   if (waiting) say(waiting.seq, `wait-${waiting.seq}`, () => waitNotice(state, waiting, config, setting));
   const ready = isOwn && readyNotice(state, setting);

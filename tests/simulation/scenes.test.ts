@@ -63,12 +63,16 @@ test("a branch that is deleted under a step closes the run, and kills no job", a
   expect(await live(world)).toEqual([]);
 });
 
-test("a branch that is deleted before its pull request opens is put back", async () => {
+test.each<[string, (world: World) => unknown]>([
+  ["deleted", ({ maya }) => maya.deleteRef(BRANCH)],
+  ["force-pushed", ({ maya }) => maya.commit(BRANCH, { "src/own.js": "mine\n" }, { from: "main", force: true })],
+])("a run goes on whose branch is %s before its pull request is logged", async (_how, act) => {
   const world = await openWorld("scene", -1, CALM);
-  world.onWrite = () => {
+  world.onWrite = (_name, writer) => {
     if (!world.bare.find(BRANCH)) return;
     world.onWrite = () => {};
-    void world.maya.deleteRef(BRANCH);
+    writer.kill();
+    act(world);
   };
   await begin(world);
   expect(await live(world)).toEqual([]);
