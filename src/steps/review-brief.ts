@@ -56,6 +56,7 @@ export async function scopeText(context: StepContext, step: StepOf<"review">): P
     ranges.length === 0
       ? "The diff is the whole change."
       : (recheck.length > 0 || tasks.length === 0) && "The diff is what has changed since the last review.",
+    config.commands.test && `Tests run with: ${config.commands.testFiles ?? config.commands.test}`,
     strayed.length > 0 &&
       `It changes files that its tasks do not name: ${unique(strayed).join(", ")}. See whether it had to.`,
     dismissed.length > 0 &&
