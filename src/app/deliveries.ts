@@ -42,7 +42,13 @@ export class Deliveries {
     const place = { installation: payload.installation.id, id, owner: owner.login, repo, defaultBranch };
     const visit = await this.#visit(place);
     let mattered = false;
-    const github: GitHub = Object.create(visit, { octokit: { get: () => ((mattered = true), visit.octokit) } });
+    // Far cheaper than an object with a new getter for each delivery.
+    const github = new Proxy(visit, {
+      get(target, name: keyof GitHub): unknown {
+        mattered ||= name === "octokit";
+        return target[name];
+      },
+    });
     try {
       return { said: await onEvent(github, event, payload), mattered };
     } catch (error) {
