@@ -7,7 +7,11 @@ import { helpText } from "../../src/view/help.ts";
 
 const root = path.resolve(import.meta.dirname, "../..");
 const read = (file: string) => readFileSync(path.join(root, file), "utf8");
-const rowsOf = (text: string, start: RegExp) => text.split("\n").filter((line) => start.test(line));
+const rowsOf = (text: string, start: RegExp) =>
+  text
+    .replace(/ +/g, " ")
+    .split("\n")
+    .filter((line) => start.test(line));
 
 test("docs/configuration.md has every key, with its default and its meaning, and no other", () => {
   const sections: Record<string, any> = z.toJSONSchema(configSchema, { io: "input" }).properties!;
@@ -33,7 +37,8 @@ test("docs/commands.md lists what /pdlc help lists", () => {
 
 test("every link between the pages leads somewhere, and the README reaches every page", () => {
   const pages = readdirSync(path.join(root, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
-  const linksOf = (page: string) => [...read(page).matchAll(/\]\((?!https?:|#)([^)#\s]+)/g)].map(([, link]) => path.join(path.dirname(page), link!));
+  const linksOf = (page: string) =>
+    [...read(page).matchAll(/\]\((?!https?:|#)([^)#\s]+)/g)].map(([, link]) => path.join(path.dirname(page), link!));
   expect(["README.md", ...pages].flatMap(linksOf).filter((link) => !existsSync(path.join(root, link)))).toEqual([]);
   expect(linksOf("README.md")).toEqual(expect.arrayContaining(pages));
 });
