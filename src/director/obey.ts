@@ -213,10 +213,13 @@ const HANDLERS: Record<CommandName, Handler> = {
       reply: `The gate is overridden for ${shortSha(head)} alone. Another push is judged as usual.`,
     };
   },
-  pause: (_state, { by }) => ({
-    events: [{ type: "run.held", how: "paused", by }],
-    reply: "Paused: steps under way finish, and no new one starts. `/pdlc resume` goes on.",
-  }),
+  pause({ held }, { by }) {
+    if (held) return { reply: `The run is already ${held.how}. \`/pdlc resume\` goes on.` };
+    return {
+      events: [{ type: "run.held", how: "paused", by }],
+      reply: "Paused: steps under way finish, and no new one starts. `/pdlc resume` goes on.",
+    };
+  },
   cancel: (_state, { by }) => ({
     events: [{ type: "run.held", how: "cancelled", by }],
     reply: "Cancelled. All finished work is kept, and `/pdlc resume` goes on from it.",

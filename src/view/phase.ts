@@ -81,6 +81,8 @@ export interface Phase {
 export function phaseOf(state: RunState): Phase {
   const inFamily = familyPhase(state);
   if (inFamily) return inFamily;
+  const isOwn = state.origin.kind === "issue";
+  if (state.pullState === "merged" && !isOwn) return { title: "Merged" };
   if (state.pullState === "merged")
     return { title: "Merged", next: "Optionally, `/pdlc accept [ref or URL]` checks a release or a deployment." };
   if (state.pullState === "closed") return { title: "Closed", next: "Reopen the pull request to go on." };
@@ -92,6 +94,7 @@ export function phaseOf(state: RunState): Phase {
   }
   const [step] = running(state).map((record) => record.step);
   if (step) return { title: activity(state, step) };
+  if (!isOwn) return gatePhase(state);
   if (isGreen(state))
     return {
       title: "Ready to merge",
@@ -99,6 +102,20 @@ export function phaseOf(state: RunState): Phase {
     };
   if (state.gateRequest) return { title: "The gate is judging" };
   return { title: verdictOf(state) ? "The gate is red, so pdlc is going back to work" : "Waiting for a runner" };
+}
+
+/** On a person's pull request pdlc mends nothing, and a verdict that was green from the start is in no log. */
+function gatePhase(state: RunState): Phase {
+  if (state.gateRequest) return { title: "The gate is judging" };
+  const verdict = verdictOf(state);
+  if (!verdict)
+    return {
+      title: "Nothing is under way",
+      next: "See the `pdlc/gate` check for the verdict. `/pdlc gate` judges again, and `/pdlc review` asks the critics.",
+    };
+  return verdict.green
+    ? { title: "The gate is green" }
+    : { title: "The gate is red", next: "Push a fix for what pdlc's comment lists. `/pdlc gate` judges again." };
 }
 
 export function activity(state: RunState, step: Step): string {

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import type { GateReport } from "../../src/gate/report.ts";
 import { reviewsOf, spentUsd } from "../../src/run/history.ts";
+import { phaseOf } from "../../src/view/phase.ts";
 import { batch, critiques, type Endings, finding, Log, plan } from "../support/log.ts";
 
 const count = (keys: string[], start: string) => keys.filter((key) => key.startsWith(start)).length;
@@ -183,6 +184,23 @@ test("a pause lets the step under way finish, and starts no other", () => {
   expect(log.play()).toEqual([]);
   log.command("/pdlc resume");
   expect(log.next()).toEqual(["design"]);
+});
+
+test("a pause leaves a cancelled run cancelled", () => {
+  const log = new Log();
+  log.command("/pdlc cancel");
+  expect(log.command("/pdlc pause")).toContain("already cancelled");
+  expect(log.state.held?.how).toBe("cancelled");
+});
+
+test("the status of a person's pull request promises no work", () => {
+  const log = new Log({ origin: { kind: "pull" } }).push();
+  expect(phaseOf(log.state).title).toBe("Nothing is under way");
+  const judged = (green: boolean) =>
+    phaseOf(log.add({ type: "gate.judged", verdict: { head: log.state.head!, green, url: "" } }).state);
+  expect(judged(false)).toEqual({ title: "The gate is red", next: expect.stringContaining("Push a fix") });
+  expect(judged(true)).toEqual({ title: "The gate is green" });
+  expect(phaseOf(log.add({ type: "pull.changed", state: "merged", base: "main" }).state)).toEqual({ title: "Merged" });
 });
 
 test("a person's push gets one review of what it changed", () => {
