@@ -1,5 +1,6 @@
 import { Octokit } from "@octokit/rest";
 import type { Clock } from "../core/clock.ts";
+import { messageOf } from "../core/errors.ts";
 
 export interface Connection {
   apiUrl: string;
@@ -53,6 +54,12 @@ export const TOO_LATE = "GitHub did not answer in time.";
 
 export function statusOf(error: unknown): number | undefined {
   return (error as HttpError | undefined)?.status;
+}
+
+/** GraphQL refuses with status 200, and says why in the body. */
+export function isForbidden(error: unknown): boolean {
+  const { errors = [] } = error as { errors?: { type?: string }[] };
+  return errors.some(({ type }) => type === "FORBIDDEN") || /not accessible|forbidden/i.test(messageOf(error));
 }
 
 /** In App mode too, some of pdlc's writes are GITHUB_TOKEN's: its pushes, and all that it said before the switch. */

@@ -1,9 +1,8 @@
-import { messageOf } from "../core/errors.ts";
 import { normalise } from "../core/text.ts";
 import { fitted } from "../view/markdown.ts";
 import type { Comment, Publication } from "../view/publication.ts";
 import type { Review } from "../view/reviews.ts";
-import { type GitHub, quietly, statusOf } from "./client.ts";
+import { type GitHub, isForbidden, quietly, statusOf } from "./client.ts";
 import { keyOfPost, listComments, marked, postComment } from "./comments.ts";
 import { getPull } from "./pulls.ts";
 
@@ -157,7 +156,7 @@ export class Noticeboard {
           .graphql("mutation($id: ID!) { resolveReviewThread(input: { threadId: $id }) { clientMutationId } }", { id })
           .catch((error: unknown) => {
             // GITHUB_TOKEN may lack the right, and the review that follows says what was fixed.
-            if (!/not accessible|forbidden/i.test(messageOf(error))) throw error;
+            if (!isForbidden(error)) throw error;
           });
       }
       ({ endCursor: after, hasNextPage: more } = pageInfo);

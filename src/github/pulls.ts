@@ -1,6 +1,6 @@
 import { messageOf, PdlcError } from "../core/errors.ts";
 import { isUnmergedWork, runOfBranch } from "../run/identity.ts";
-import { type GitHub, statusOf } from "./client.ts";
+import { type GitHub, isForbidden, statusOf } from "./client.ts";
 
 export interface Pull {
   number: number;
@@ -126,11 +126,17 @@ export async function revertedBy(
   }
 }
 
-export async function markReady({ octokit }: GitHub, { nodeId }: Pull): Promise<void> {
-  await octokit.graphql(
-    "mutation($id: ID!) { markPullRequestReadyForReview(input: { pullRequestId: $id }) { clientMutationId } }",
-    { id: nodeId },
-  );
+export async function markReady({ octokit }: GitHub, { nodeId }: Pull): Promise<"ready" | "refused"> {
+  try {
+    await octokit.graphql(
+      "mutation($id: ID!) { markPullRequestReadyForReview(input: { pullRequestId: $id }) { clientMutationId } }",
+      { id: nodeId },
+    );
+    return "ready";
+  } catch (error) {
+    if (isForbidden(error)) return "refused";
+    throw error;
+  }
 }
 
 /** Whether a base is work that has not merged yet, given the open pull requests. */

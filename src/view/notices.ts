@@ -112,6 +112,9 @@ export function readyNotice(state: RunState, setting: Setting): string | undefin
   );
 }
 
+export const STILL_A_DRAFT =
+  "**Press “Ready for review” yourself.** `pdlc/gate` is green, but GitHub did not let pdlc mark this pull request ready, and a draft cannot be merged.";
+
 export function faultNotice({ message, fix }: { message: string; fix: string }): string {
   return blocks("### pdlc cannot go on", prose(message), `**Fix:** ${prose(fix)}`, `**Next:** ${WAITS.setup.next}`);
 }

@@ -3,6 +3,7 @@ import { explain } from "../core/errors.ts";
 import { withRetries } from "../core/retry.ts";
 import { type Case, isOutdated, type Result, resultFor, worst } from "../director/verdict.ts";
 import { accessOf } from "../github/authority.ts";
+import { ensureComment } from "../github/comments.ts";
 import { dispatch, setGate } from "../github/jobs.ts";
 import { pullOrigin } from "../github/origin.ts";
 import { Noticeboard } from "../github/publish.ts";
@@ -11,6 +12,7 @@ import { Journal } from "../log/journal.ts";
 import type { RunStore } from "../log/store.ts";
 import { isGreen } from "../run/history.ts";
 import type { RunState } from "../run/state.ts";
+import { STILL_A_DRAFT } from "../view/notices.ts";
 import { publication } from "../view/publication.ts";
 import { detailOf } from "./check-detail.ts";
 import type { Evidence } from "./evidence.ts";
@@ -107,7 +109,9 @@ async function followUp(
   const { github, clock } = site;
   if (!state || isStacked) return;
   if (pull.isOwn && !isGreen(state)) return dispatch(github, "work", pull.run);
-  if (pull.isOwn && pull.draft) await markReady(github, pull);
+  // A comment of its own, since a work job may write the ready comment, and the log knows of no refusal.
+  if (pull.isOwn && pull.draft && (await markReady(github, pull)) === "refused")
+    await withRetries(clock, () => ensureComment(github, pull.number, `draft-${pull.head}`, STILL_A_DRAFT));
   // The next work job writes all that is due, once the others have left.
   if (!hasTurn) return dispatch(github, "work", pull.run);
   if (!state.verdicts.some((verdict) => verdict.url === url)) return;

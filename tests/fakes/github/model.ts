@@ -56,6 +56,8 @@ export interface Settings {
   failingPushes: number;
   /** While set, a pull request keeps naming the commit that its branch has left. */
   headsLag?: boolean;
+  /** While set, only a person can change whether a pull request is a draft. */
+  draftsArePeoples?: boolean;
 }
 
 export interface Authored {

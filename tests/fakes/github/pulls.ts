@@ -84,6 +84,7 @@ export async function setPullState(hub: Hub, by: Caller, pull: Pull, state: Pull
 
 export async function setDraft(hub: Hub, by: Caller, pull: Pull, draft: boolean): Promise<void> {
   if (pull.state === "closed") throw new Refusal(422, "Pull request is closed");
+  if (hub.settings.draftsArePeoples && by.permissions) throw new Refusal(403, "Resource not accessible by integration");
   if (draft && !hub.settings.drafts)
     throw new Refusal(422, "Draft pull requests are not supported in this repository.");
   if (pull.draft === draft) return;
