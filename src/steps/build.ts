@@ -17,6 +17,7 @@ import type { StepContext, StepRunner } from "./context.ts";
 import { CHECKS, implement, type Made, NO_CLAIMS } from "./implement.ts";
 import { loadSpec } from "./planning.ts";
 import { isProtected, protectedPaths } from "./protected.ts";
+import { isUprooted, mergeWork } from "./rewritten.ts";
 import { buildHalf, joinParts, settleGaps } from "./teamwork.ts";
 
 /** An Actor's job, on a branch of its own. Nothing that it says counts before code has checked it. */
@@ -40,19 +41,26 @@ export const build: StepRunner<"build"> = async (step, context) => {
 };
 
 async function make(step: StepOf<"build">, context: StepContext): Promise<Made> {
-  const { state, base } = context;
+  const { state, repository, base, head } = context;
   const earlier = done(state, "build").find(({ id }) => id === step.redo)?.outcome.work;
   if (earlier) {
     const problem = done(state, "integrate").find((one) => one.step.build === step.redo)?.outcome.problem;
     await context.resolve(earlier.commit);
-    return reconcile(step, context, earlier.commit, earlier, problem);
+    // A copy of a merge would lack its second parent, so an uprooted one is made afresh.
+    if (step.job.kind !== "sync" || !(await isUprooted(repository, head, earlier)))
+      return reconcile(step, context, earlier, earlier, problem);
   }
   if (step.job.kind === "sync")
-    return reconcile(step, context, base, {
-      ...NO_CLAIMS,
-      summary: `Merge ${stackOf(state)?.branch ?? state.base} into the branch.`,
-      files: [],
-    });
+    return reconcile(
+      step,
+      context,
+      { base: head, commit: base },
+      {
+        ...NO_CLAIMS,
+        summary: `Merge ${stackOf(state)?.branch ?? state.base} into the branch.`,
+        files: [],
+      },
+    );
   const { part, joins } = step.job;
   if (joins) return joinParts(step, context);
   if (part === "product") return settleGaps(step, context);
@@ -64,15 +72,14 @@ async function make(step: StepOf<"build">, context: StepContext): Promise<Made> 
 async function reconcile(
   { job, answers }: StepOf<"build">,
   context: StepContext,
-  theirs: string,
+  theirs: Pick<Work, "base" | "commit">,
   claims: Omit<Work, "base" | "commit">,
   problem?: string,
 ): Promise<Made> {
   const { state, config, repository, head, workshop, signal } = context;
-  if (await repository.contains(head, theirs))
+  if (await repository.contains(head, theirs.commit))
     return { ...claims, tree: await repository.treeOf(head), summary: "The branch already has all of its base." };
-  const { tree: merged, conflicts } = await repository.merge(head, theirs);
-  const parents = [head, theirs];
+  const { tree: merged, conflicts, parents } = await mergeWork(repository, head, theirs);
   if (conflicts.length === 0 && !problem) return { ...claims, tree: merged, parents };
   const locked = conflicts.filter((file) => isProtected(state, file));
   if (locked.length > 0)

@@ -1,13 +1,14 @@
 import { runRelatedTests } from "../evidence/related.ts";
 import type { FileEdits } from "../git/repository.ts";
 import { done } from "../run/history.ts";
-import { specFolderOf, specNameOf, workBranchOf } from "../run/names.ts";
+import { keptRefOf, specFolderOf, specNameOf, workBranchOf } from "../run/names.ts";
 import type { Work } from "../run/outcomes.ts";
 import type { Job } from "../run/steps.ts";
 import { flowsPath, renderFlows } from "../spec/flows.ts";
 import { tickTasks } from "../spec/tick.ts";
 import type { StepContext, StepRunner } from "./context.ts";
 import { loadFlows } from "./planning.ts";
+import { isUprooted, mergeWork } from "./rewritten.ts";
 
 /** Brings one build into the pull request, retested if the branch has moved. Code ticks its tasks and registers its flows. */
 export const integrate: StepRunner<"integrate"> = async ({ build }, context) => {
@@ -31,10 +32,20 @@ export const integrate: StepRunner<"integrate"> = async ({ build }, context) => 
   const attempts = done(state, "build").filter(
     ({ step, outcome }) => step.job.key.split("/")[0] === built.step.job.key && outcome.work,
   );
+  const kept = [];
+  // Uprooted work goes in as a copy, so its own commit needs another ref once its branch is gone.
+  for (const {
+    started,
+    outcome: { work: attempt },
+  } of attempts) {
+    if (!attempt || (state.personPushedSeq ?? -1) < started.seq || !(await context.resolve(attempt.commit))) continue;
+    const { commit } = attempt;
+    if (!(await context.repository.contains(to, commit))) kept.push({ ref: keptRefOf(state, commit), commit });
+  }
   return {
     outcome: { kind: "integrate", landed: { from: head, to } },
     land: to,
-    refs: attempts.map(({ id }) => ({ ref: `refs/heads/${workBranchOf(state, id)}`, commit: undefined })),
+    refs: [...attempts.map(({ id }) => ({ ref: `refs/heads/${workBranchOf(state, id)}`, commit: undefined })), ...kept],
   };
 };
 
@@ -46,11 +57,13 @@ async function merge(
   const { repository, head } = context;
   if (work.base === head) return { commit: work.commit };
   if (await repository.contains(head, work.commit)) return { commit: head };
-  const { tree, conflicts } = await repository.merge(head, work.commit);
+  if (job.kind === "sync" && (await isUprooted(repository, head, work)))
+    return { problem: "The branch was rewritten meanwhile." };
+  const { tree, conflicts, parents } = await mergeWork(repository, head, work);
   if (conflicts.length > 0) return { problem: `Conflicts in ${conflicts.join(", ")}.` };
   const commit = await repository.commit(
     tree,
-    [head, work.commit],
+    parents,
     `Merge the work on ${job.kind === "batch" ? "batch " : ""}${job.subject}`,
   );
   return { commit, isNew: true };

@@ -12,6 +12,7 @@ import type { StepContext } from "./context.ts";
 import { implement, type Made, NO_CLAIMS } from "./implement.ts";
 import { productContext, request } from "./pack.ts";
 import { loadSpec } from "./planning.ts";
+import { mergeWork } from "./rewritten.ts";
 
 /** A Tester's or a Builder's half. Neither proves anything alone, so that is left to the build that joins them. */
 export function buildHalf(step: StepOf<"build">, context: StepContext): Promise<Made> {
@@ -63,16 +64,18 @@ export async function joinParts(step: StepOf<"build">, context: StepContext): Pr
   const works = done(state, "build").flatMap(({ id, outcome }) => (step.job.joins?.includes(id) && outcome.work) || []);
   const conflicts: string[] = [];
   let start = head;
-  for (const { commit } of works) {
-    await context.resolve(commit);
-    const merged = await repository.merge(start, commit);
+  const parents = [head];
+  for (const work of works) {
+    await context.resolve(work.commit);
+    const merged = await mergeWork(repository, start, work);
+    parents.push(...merged.parents.slice(1));
     conflicts.push(...merged.conflicts);
-    start = await repository.commit(merged.tree, unique([start, commit]), "Join the parts");
+    start = await repository.commit(merged.tree, unique(merged.parents), "Join the parts");
   }
   const claimed = claimsOf(works);
   return implement(step, context, {
     start,
-    parents: unique([head, ...works.map(({ commit }) => commit)]),
+    parents: unique(parents),
     claimed,
     brief: [TEAM_BRIEFS.join.trim(), ...works.map(({ summary }) => `One part: ${summary}`)],
     amend: (result) => ({

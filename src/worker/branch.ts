@@ -6,6 +6,7 @@ import { pullOf } from "../run/history.ts";
 import { branchOf, keptRefOf, recordPathsOf } from "../run/names.ts";
 import { foundationOf } from "../run/stack.ts";
 import type { RunState } from "../run/state.ts";
+import { type Built, isUprooted, mergeWork } from "../steps/rewritten.ts";
 import type { Ending } from "./execute.ts";
 import type { Environment } from "./host.ts";
 
@@ -21,6 +22,8 @@ const OVERTAKEN: Failure = {
   cause: "Someone changed the same lines on the branch while the step ran.",
   fix: "Leave the branch alone for a moment.",
 };
+
+const REWRITTEN: Failure = { ...OVERTAKEN, cause: "Someone force-pushed the branch while the step ran." };
 
 /** Records a push that pdlc did not make, or a new base, under which the same commit is another change. */
 export async function noticePush(
@@ -64,7 +67,10 @@ export async function recordEnding(draft: Draft, repository: Repository, trunk: 
   if (land && (land !== state.head || foundation)) {
     if (state.pullState !== "open")
       return fail({ kind: "aborted", cause: "The pull request is no longer open.", fix: "" });
-    const head = await onTop(repository, state.head, land);
+    const work = { base: ending.from ?? state.head ?? land, commit: land };
+    // Such a step costs nothing to run again, and its outcome names commits that a copy would not hold.
+    if (agents === 0 && state.head && (await isUprooted(repository, state.head, work))) return fail(REWRITTEN);
+    const head = await onTop(repository, state.head, work);
     if (!head) return fail(OVERTAKEN);
     draft.move({ ref: `refs/heads/${branchOf(state)}`, commit: head, expected: state.head ?? null });
     const digest = await digestOf(repository, state, trunk, head, foundation);
@@ -74,12 +80,12 @@ export async function recordEnding(draft: Draft, repository: Repository, trunk: 
   draft.add({ type: "step.finished", id, costUsd, agents, outcome });
 }
 
-async function onTop(repository: Repository, head: string | undefined, commit: string): Promise<string | undefined> {
-  if (!head || (await repository.contains(commit, head))) return commit;
-  const { tree, conflicts } = await repository.merge(head, commit);
-  return conflicts.length > 0
-    ? undefined
-    : repository.commit(tree, [head, commit], "Merge pdlc's work into the branch");
+async function onTop(repository: Repository, head: string | undefined, work: Built): Promise<string | undefined> {
+  if (!head) return work.commit;
+  // A branch that was only wound back is an ancestor of the work too.
+  if (!(await isUprooted(repository, head, work)) && (await repository.contains(work.commit, head))) return work.commit;
+  const { tree, conflicts, parents } = await mergeWork(repository, head, work);
+  return conflicts.length > 0 ? undefined : repository.commit(tree, parents, "Merge pdlc's work into the branch");
 }
 
 export function digestOf(

@@ -26,8 +26,11 @@ interface Toolkit {
   runStep: typeof runStep;
 }
 
-/** How a step ended, before the log knows. */
-export type Ending = { id: string; costUsd: number; agents: number } & ({ result: StepResult } | { failure: Failure });
+/** How a step ended, before the log knows. `from` is the branch's head when it began. */
+export type Ending = { id: string; costUsd: number; agents: number } & (
+  | { result: StepResult; from?: string }
+  | { failure: Failure }
+);
 
 export interface Launch {
   record: StepRecord;
@@ -139,7 +142,7 @@ export async function execute(
   const ending = await runStep(record.step, context)
     .then(checked)
     .then(
-      (result) => ({ result }),
+      (result) => ({ result, from: state.head }),
       (error: unknown) => ({ failure: signal.aborted ? ABORTED : failureOf(error) }),
     );
   return { id: record.id, costUsd: allowance.spentUsd, agents, ...ending };

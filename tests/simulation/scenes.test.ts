@@ -56,6 +56,37 @@ test("what a force-push drops is kept on a ref, which a comment names; a rebase 
   expect([notices().length, gateOn(world, bare.find(BRANCH)!)]).toEqual([1, "success"]);
 });
 
+test.each(["triage", "build"])("a force-push during %s is not undone by the step's work", async (kind) => {
+  const world = await openWorld("scene", -1, CALM);
+  const { maya, bare } = world;
+  world.faults.isOver = true;
+  let dropped = "";
+  world.onWrite = () => {
+    if (dropped || !fold(logOf(world))?.steps.some(({ step }) => step.kind === kind)) return;
+    dropped = bare.find(BRANCH)!;
+    void maya.commit(BRANCH, { "src/own.js": "mine\n" }, { from: "main", force: true });
+  };
+  await begin(world);
+  expect(await live(world)).toEqual([]);
+  expect(bare.find(`refs/pdlc/kept/1/${dropped}`)).toBe(dropped);
+  expect(bare.objects.history(bare.find(BRANCH)!).has(dropped)).toBe(false);
+  expect([...bare.objects.files(bare.find(BRANCH)!).keys()]).toEqual(
+    expect.arrayContaining(["src/b1.js", "src/own.js"]),
+  );
+});
+
+test("a draft that GitHub will not let pdlc mark ready is announced, and a person is asked once", async () => {
+  const world = await stage(/POST \/pulls$/, ({ hub }) => (hub.settings.draftsArePeoples = true));
+  await command(world, "gate");
+  await settle(world);
+  const said = (key: string) => ownComments(world).flatMap((one) => (keyOf(one)?.startsWith(key) ? one.body : []));
+  expect(failedJobs(world)).toEqual([]);
+  expect([pullIn(world)!.draft, gateOn(world, pullIn(world)!.headSha)]).toEqual([true, "success"]);
+  expect(said("status")).toEqual([expect.stringContaining("Ready to merge")]);
+  expect(said("ready-")).toHaveLength(1);
+  expect(said("draft-")).toEqual([expect.stringContaining("Press “Ready for review”")]);
+});
+
 test("a branch that is deleted under a step closes the run, and kills no job", async () => {
   const world = await stage(/POST \/statuses/, ({ maya }) => maya.deleteRef(BRANCH));
   expect(failedJobs(world)).toEqual([]);
