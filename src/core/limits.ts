@@ -18,6 +18,8 @@ export const LIMITS = {
   screenshots: 8,
   /** In base64, this much is the 5 MB that a model takes. */
   imageBytes: 3_750_000,
+  /** All of them together. In base64 this is 24 MB, and a request to the model may hold 32. */
+  allImagesBytes: 18_000_000,
   /** One file in an agent's opening context. */
   shownFileCharacters: 40_000,
   specTasks: 10_000,

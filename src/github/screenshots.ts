@@ -4,8 +4,6 @@ import { LIMITS } from "../core/limits.ts";
 import type { Origin } from "../run/events.ts";
 import type { GitHub } from "./client.ts";
 
-/** In base64 this is 24 MB, and a request to the model may hold 32. */
-const MOST_BYTES = 18_000_000;
 const REDIRECTS = 3;
 const TIMEOUT_MS = 30_000;
 
@@ -31,11 +29,11 @@ export async function screenshots(github: GitHub, origin: Origin): Promise<{ ima
         ),
       ),
   );
-  let room = MOST_BYTES;
+  let room: number = LIMITS.allImagesBytes;
   const results = downloads.map((one, index) =>
     typeof one === "string" || (room -= one.image.length) >= 0
       ? one
-      : `Screenshot ${index + 1} was left out: together they are larger than ${MOST_BYTES} bytes.`,
+      : `Screenshot ${index + 1} was left out: together they are larger than ${LIMITS.allImagesBytes} bytes.`,
   );
   return {
     images: results.filter((result) => typeof result !== "string"),
