@@ -10,9 +10,10 @@ import { readCi } from "./ci.ts";
 import { checkByRunning, checkSandbox } from "./command-checks.ts";
 import { type Diagnosis, diagnosisOf } from "./diagnosis.ts";
 import { readIfThere } from "./files.ts";
+import { dataIn } from "./project.ts";
 import { hasWorkflows, SECRET, SETTINGS, type Setting } from "./settings.ts";
 import { takeSnapshot } from "./snapshot.ts";
-import { checkWorkflows, modelInputs } from "./workflow-checks.ts";
+import { checkActionOwner, checkWorkflows, modelInputs } from "./workflow-checks.ts";
 import { renderWorkflows, WORKFLOW } from "./workflows.ts";
 
 /** Checks the set-up of the checkout around `cwd`, and changes nothing. Each finding is told as it is made. */
@@ -51,7 +52,10 @@ export async function examine(
   await check("workflows", () => {
     inputs = modelInputs(project);
     gateOnly = project.has(WORKFLOW) && inputs.size === 0;
-    return checkWorkflows(project, renderWorkflows({ toolchain: [], ci: readCi(project).names, gateOnly }));
+    const findings = checkWorkflows(project, renderWorkflows({ toolchain: [], ci: readCi(project).names, gateOnly }));
+    const placeholder = checkActionOwner(dataIn(project, WORKFLOW));
+    if (!placeholder) return findings;
+    return [placeholder, ...findings.filter(({ id, status }) => id !== "workflows" || status !== "pass")];
   });
   await check("models", async () => [config ? await checkModels(config, gateOnly) : unchecked("models")]);
   await check("github", async () => {

@@ -1,3 +1,4 @@
+import { parse } from "yaml";
 import { configJsonSchema, SCHEMA_PATH } from "../config/json-schema.ts";
 import { CONFIG_PATH, parseConfig } from "../config/schema.ts";
 import { LABEL } from "../run/identity.ts";
@@ -14,7 +15,8 @@ import { SECRET } from "./settings.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { isUntouched, stamped, UNSEALED } from "./stamp.ts";
 import type { Talk } from "./talk.ts";
-import { renderWorkflows } from "./workflows.ts";
+import { checkActionOwner } from "./workflow-checks.ts";
+import { renderWorkflows, WORKFLOW } from "./workflows.ts";
 
 export interface InitChoices {
   dryRun: boolean;
@@ -84,11 +86,14 @@ export async function initialise(
   const isWritten = changes.some(({ action }) => action === "created" || action === "updated");
   const faults = lesson?.faults ?? [];
   const hasTests = hasTestCommand || lesson?.configuration.commands.test !== undefined;
+  const isOurs = changes.some(({ file, action }) => file === WORKFLOW && action !== "kept");
+  const placeholder = isOurs ? checkActionOwner(parse(workflows[WORKFLOW] ?? "")) : undefined;
   const next = [
     ...faults,
     ...(hasTests || faults.length > 0
       ? []
       : [`Once there are tests, run \`pdlc init\` again, or set \`commands.test\` in ${CONFIG_PATH}.`]),
+    ...(placeholder ? [`${placeholder.summary} ${placeholder.fix}`] : []),
     ...(isWritten
       ? [dryRun ? "Run this again without --dry-run." : "Commit these files, and bring them to the default branch."]
       : []),

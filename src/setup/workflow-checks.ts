@@ -12,6 +12,18 @@ export function modelInputs(project: Project): Map<string, unknown> {
   return new Map(inputs.filter(([name]) => name.startsWith("anthropic-")));
 }
 
+/** Only a release knows which repository hosts the action. Any other build's templates name a placeholder. */
+export function checkActionOwner(workflow: unknown): Diagnosis | undefined {
+  const action = actionsIn(workflow).find((name) => name.startsWith("your-org/"));
+  if (!action) return undefined;
+  return {
+    id: "workflows",
+    status: "warn",
+    summary: `${action} is a placeholder, since this pdlc was not installed from a release.`,
+    fix: `Before you push ${WORKFLOW}, replace ${action} in it with a repository where you have released pdlc. pdlc's README says how to release it.`,
+  };
+}
+
 /** Compares the workflows with those that this version of init would write. Anything more in them is the person's. */
 export function checkWorkflows(project: Project, wanted: Record<string, string>): Diagnosis[] {
   const absent = Object.keys(wanted).find((file) => !project.has(file));

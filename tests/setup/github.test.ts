@@ -2,11 +2,12 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { addressOf } from "../../src/setup/account.ts";
+import { WORKFLOW } from "../../src/setup/workflows.ts";
 import { startClaude } from "../fakes/claude/index.ts";
 import { startGitHub } from "../fakes/github/index.ts";
 import { checkout, scratchFolder, writeFiles } from "../support/repository.ts";
 import { config, WORKFLOWS } from "../support/shop.ts";
-import { NEWCOMER, pdlc } from "./support.ts";
+import { NEWCOMER, pdlc, textOf } from "./support.ts";
 
 const KEY = "sk-ant-dummy-0123456789";
 const FILES = { ...NEWCOMER, ".pdlc/config.yml": config() };
@@ -37,7 +38,7 @@ async function cloned(options = {}, savedLogin = "") {
 
 describe("on GitHub", () => {
   it("init makes each setting once, and the required check only after the workflows are merged; doctor follows", async () => {
-    const { github, run, as } = await cloned();
+    const { github, repo, run, as } = await cloned();
     const claude = await startClaude({ apiKey: KEY, answer: () => [] });
     onTestFinished(() => claude.close());
     const env = { ...as("maya"), ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: claude.url };
@@ -57,6 +58,7 @@ describe("on GitHub", () => {
 
     const first = await run(["init", "--yes"], env);
     expect(outcomes(first)).toEqual(["label done", "secret done", "pull-requests done", "required-check waiting"]);
+    expect(first.json.next[0]).toContain("is a placeholder");
     expect(github.secrets).toEqual({ ANTHROPIC_API_KEY: KEY });
     expect(github.settings).toMatchObject({ labels: ["pdlc"], actionsMayOpenPulls: true, requiredChecks: [] });
     expect(first.stdout + first.stderr + JSON.stringify(github.requests)).not.toContain(KEY);
@@ -71,6 +73,8 @@ describe("on GitHub", () => {
     ]);
     expect([github.settings.requiredChecks, github.secrets.ANTHROPIC_API_KEY]).toEqual([["pdlc/gate"], KEY]);
 
+    expect(findings(await run(["doctor"], env), "fail", "warn")).toEqual(["workflows"]);
+    writeFiles(repo.dir, { [WORKFLOW]: textOf(repo.dir, WORKFLOW).replaceAll("your-org/", "acme/") });
     const after = await run(["doctor"], env);
     expect([after.status, findings(after, "fail", "warn", "unknown"), after.json.checks.length]).toEqual([0, [], 13]);
     expect([github.refusals, claude.requests]).toEqual([[], []]);
