@@ -1,7 +1,7 @@
 // npm's `prepare`: builds the bundle for `npm ci`, `npm pack` and an install from a git URL.
 import { existsSync, mkdirSync, realpathSync, unlinkSync } from "node:fs";
 import path from "node:path";
-import { ROOT, run, stop } from "./tools.mjs";
+import { ROOT, run, runQuietly, stop } from "./tools.mjs";
 
 const {
   npm_config_cache: cache,
@@ -23,5 +23,5 @@ const bundler = path.join(ROOT, "node_modules/rolldown/bin/cli.mjs");
 const locally = ["--global=false", "--location=project", "--prefix", ROOT];
 if (!existsSync(bundler) && !run(process.execPath, npm, "ci", ...locally, "--include=dev", "--ignore-scripts"))
   stop("The packages could not be installed.", "Mend what npm reports above.");
-if (!run(process.execPath, bundler, "-c", "--log-level", "warn"))
+if (!runQuietly(process.execPath, bundler, "-c", "--log-level", "warn"))
   stop("The bundle could not be built.", "Mend the error above.");

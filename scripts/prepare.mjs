@@ -4,7 +4,18 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
-import { asRoot, fromCondaForge, needFromApt, needFromCondaForge, prefixOf, ROOT, run, stop, works } from "./tools.mjs";
+import {
+  asRoot,
+  fromCondaForge,
+  needFromApt,
+  needFromCondaForge,
+  prefixOf,
+  ROOT,
+  run,
+  runQuietly,
+  stop,
+  works,
+} from "./tools.mjs";
 
 const APPARMOR_SETTING = "kernel.apparmor_restrict_unprivileged_userns=0";
 const at = (...parts) => path.resolve(ROOT, ...parts);
@@ -38,7 +49,7 @@ function bundle() {
   ];
   const builtAt = changedAt(at(process.env.PDLC_DIST ?? "dist", "cli.js"));
   if (inputs.every((file) => changedAt(file) < builtAt)) return;
-  if (!run("npm", "run", "--silent", "bundle", "--", "--log-level", "warn"))
+  if (!runQuietly("npm", "run", "--silent", "bundle", "--", "--log-level", "warn"))
     stop("The bundle could not be built.", "Mend the error above.");
 }
 

@@ -22,6 +22,11 @@ export function run(program, ...args) {
   return spawnSync(program, args, { cwd: ROOT, stdio: ["ignore", 2, 2] }).status === 0;
 }
 
+/** Shows only standard error. The bundler lists every file that it writes, whatever its log level. */
+export function runQuietly(program, ...args) {
+  return spawnSync(program, args, { cwd: ROOT, stdio: ["ignore", "ignore", 2] }).status === 0;
+}
+
 export function stop(cause, fix) {
   console.error(`${cause} ${fix}`);
   process.exit(1);
