@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, posix, resolve, sep } from "node:path";
 import { messageOf, PdlcError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
@@ -20,6 +20,7 @@ export function plan(folder: string, options: { json?: boolean }): number {
 }
 
 function load(folder: string): Spec {
+  if (!existsSync(folder)) throw new PdlcError(`There is no folder ${folder}.`, WHICH_FOLDER);
   const names = orExplain(folder, WHICH_FOLDER, () => readdirSync(folder));
   const paths = specFilesOf(
     folder,

@@ -45,7 +45,7 @@ describe("pdlc plan", () => {
   });
 
   it.each([
-    [{}, ["plan", "gone"], /gone cannot be read/],
+    [{}, ["plan", "gone"], /There is no folder gone/],
     [{}, ["plan", "."], /has no requirements.md/],
     [{ "tasks.md": "1. Build it" }, ["plan", "."], /has no checkboxes/],
     [{ "tasks.md": Buffer.from("- [ ] 1. café", "latin1") }, ["plan", "."], /UTF-8/],

@@ -30,7 +30,7 @@ export function checkReconciliation({ claims, faults, requireSpec, isApproved }:
     return finding("reconciliation", "fail", headline(problems), {
       problems: [...problems, ...unconfirmed],
       approvals,
-      fix: "Finish the open tasks, and give every criterion a flow that names its tests.",
+      fix: "Finish the open tasks, and give every criterion a flow that names its tests, in `.pdlc/flows/<spec name>.yml`.",
     });
   }
   if (approvals.length > 0) {
