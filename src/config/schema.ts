@@ -19,7 +19,7 @@ const count = z.int().nonnegative();
 export const configSchema = z.strictObject({
   commands: z
     .strictObject({
-      setup: command.describe("Installs the dependencies. The only command that has the network."),
+      setup: command.describe("Installs the dependencies, with the network on."),
       format: command.describe("Formats {files}, the files that an Actor edited."),
       build: command.describe("Builds the project, before lint and the tests."),
       lint: command.describe("Checks the code without changing it."),
