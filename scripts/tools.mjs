@@ -9,7 +9,7 @@ export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 /** Where programs from conda-forge go. Each set has a prefix of its own, so that their libraries never conflict. */
 export const prefixOf = (set) => path.join(ROOT, ".tools", set);
 
-export function onPath(program) {
+function onPath(program) {
   return (process.env.PATH ?? "").split(path.delimiter).some((folder) => existsSync(path.join(folder, program)));
 }
 
@@ -38,7 +38,7 @@ export function asRoot(...command) {
   return works("sudo", "-n", "true") && run("sudo", "-n", ...command);
 }
 
-export function fromApt(...packages) {
+function fromApt(...packages) {
   const apt = (...args) =>
     asRoot("env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=120", ...args);
   if (!onPath("apt-get")) return false;

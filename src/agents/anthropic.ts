@@ -5,7 +5,7 @@ import { explainApiError } from "./api-errors.ts";
 import { type Listener, type Model, ModelError, type ModelRequest } from "./model.ts";
 import type { Messages, Models } from "./sdk.ts";
 
-export interface Federation {
+interface Federation {
   ruleId: string;
   organizationId: string;
   serviceAccountId?: string;

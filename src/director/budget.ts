@@ -6,7 +6,7 @@ import type { Step } from "../run/steps.ts";
 import type { Policy } from "./move.ts";
 
 /** What one agent is given at a time. It is small because a killed step is charged in full; a step can ask for more. */
-export const ALLOWANCE_USD = 1;
+const ALLOWANCE_USD = 1;
 /** With less than this, no request to a model is worth starting. */
 export const LEAST_USD = 0.05;
 

@@ -4,7 +4,7 @@ import type { Finding, RunState } from "../run/state.ts";
 import { ask, type Move, run } from "./move.ts";
 
 /** PASS and PASS proceeds, FAIL and FAIL blocks, and a split needs a ruling. On the panel, one rejection blocks. */
-export function consensus({ step, outcome }: Done<"review">): "pass" | "fail" | "split" {
+function consensus({ step, outcome }: Done<"review">): "pass" | "fail" | "split" {
   const failing = outcome.critiques.filter(fails).length;
   if (failing === 0) return "pass";
   return failing === outcome.critiques.length || step.subject === "panel" ? "fail" : "split";

@@ -4,7 +4,7 @@ import { unique } from "../core/lists.ts";
 import type { Invocation, Runner } from "../sandbox/runner.ts";
 import type { Checkout } from "./checkout.ts";
 
-export const DEPENDENCIES = /(^|\/)(node_modules|\.venv|venv|vendor)\/?$/;
+const DEPENDENCIES = /(^|\/)(node_modules|\.venv|venv|vendor)\/?$/;
 /** Where tools write while they run. */
 const CACHES = /^\.(cache|vite|vitest|vite-temp|tmp)$/;
 

@@ -128,7 +128,7 @@ async function onWorkflowRun(github: GitHub, run: NonNullable<Payload["workflow_
 }
 
 /** A pull request on this commit was opened, pushed to, retargeted or closed. */
-export async function onCommit(github: GitHub, commit: string, issue: number | undefined): Promise<string> {
+async function onCommit(github: GitHub, commit: string, issue: number | undefined): Promise<string> {
   const pulls = (await openPulls(github)).filter(({ head }) => head === commit);
   const runs = await knownRuns(github, issue);
   const isWorkers = (pull: Pull): boolean => pull.isOwn && runs.includes(pull.run);

@@ -19,7 +19,7 @@ export const prerequisiteSchema = z.object({
 export type Prerequisite = z.infer<typeof prerequisiteSchema>;
 
 /** One of the features that an issue is split into. Features name each other by their place in the list, from 1. */
-export const featureSchema = z.object({
+const featureSchema = z.object({
   title: z.string(),
   description: z.string(),
   criteria: z.array(z.string()),

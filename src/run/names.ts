@@ -7,7 +7,7 @@ export const HOUSE_RULES_PATH = ".pdlc/validation-criteria.md";
 const SLUG_LENGTH = 40;
 
 /** `<issue>-<slug>`. A title with no Latin letter or digit gives the slug `change`. */
-export function nameOf({ origin }: RunState): string {
+function nameOf({ origin }: RunState): string {
   const words =
     origin.title
       .normalize("NFKD")

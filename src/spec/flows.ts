@@ -4,7 +4,7 @@ import { z } from "zod";
 import { readYaml } from "../core/yaml.ts";
 import type { FlowsFile } from "./types.ts";
 
-export const FLOWS_FOLDER = ".pdlc/flows";
+const FLOWS_FOLDER = ".pdlc/flows";
 
 export function flowsPath(name: string): string {
   return `${FLOWS_FOLDER}/${name}.yml`;

@@ -1,7 +1,7 @@
 import { type Heading, headingOf, type Line, RULE } from "./lines.ts";
 
 /** An item of a list that is not nested in another, with its wrapped and nested lines. */
-export interface Item {
+interface Item {
   line: number;
   /** As written: `3`, or `2.3`. A bullet has none. */
   number: string | undefined;

@@ -3,7 +3,7 @@ import { claimsOf, Owners } from "./ownership.ts";
 import type { Batch, Complexity, Task } from "./types.ts";
 import { workableTasks } from "./workable.ts";
 
-export const BATCH_SIZE = 5;
+const BATCH_SIZE = 5;
 const HARDEST_FIRST: readonly Complexity[] = ["high", "standard", "low"];
 
 interface Group {

@@ -11,7 +11,7 @@ interface Drafted {
   criteria: string[];
 }
 
-export const TASK_FILES_LIMIT = 8;
+const TASK_FILES_LIMIT = 8;
 
 /**
  * Gives drafted requirements their ids. A criterion whose words are unchanged keeps its id; any other gets one that

@@ -11,7 +11,7 @@ import type { RunState } from "../run/state.ts";
 import type { StepKind, StepOf } from "../run/steps.ts";
 import type { Workshop } from "./workshop.ts";
 
-export type Assignment<T> = Omit<Agent<T>, "modelId" | "price" | keyof Role<T>>;
+type Assignment<T> = Omit<Agent<T>, "modelId" | "price" | keyof Role<T>>;
 
 /** What only GitHub has: sub-issues, and pull requests with a base. Both are safe to repeat. */
 export interface Tracker {

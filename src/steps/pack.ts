@@ -103,7 +103,7 @@ export async function fileTexts(
   });
 }
 
-export function withLineNumbers(text: string): string {
+function withLineNumbers(text: string): string {
   return normalise(text)
     .trimEnd()
     .split("\n")

@@ -8,7 +8,7 @@ import type { Setting } from "./links.ts";
 import { blocks, inline } from "./markdown.ts";
 
 /** A note on some lines of the commit. GitHub shows it as plain text. */
-export interface Annotation {
+interface Annotation {
   path: string;
   start_line: number;
   end_line: number;
@@ -18,7 +18,7 @@ export interface Annotation {
 }
 
 /** A label may have 20 characters and a description 40. */
-export interface Button {
+interface Button {
   identifier: ButtonName;
   label: string;
   description: string;

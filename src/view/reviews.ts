@@ -8,7 +8,7 @@ import { permalink, type Setting } from "./links.ts";
 import { blocks, bullets, code, details, fenced, inline, section } from "./markdown.ts";
 import { prose } from "./prose.ts";
 
-export interface InlineComment {
+interface InlineComment {
   key: string;
   file: string;
   start: number;
@@ -25,7 +25,7 @@ export interface Review {
   plainBody: string;
 }
 
-export const CRITIC_NAMES: Record<CriticRole, string> = {
+const CRITIC_NAMES: Record<CriticRole, string> = {
   advocate: "ADVOCATE",
   skeptic: "SKEPTIC",
   architecture: "Architecture",

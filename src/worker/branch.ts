@@ -88,7 +88,7 @@ async function onTop(repository: Repository, head: string | undefined, work: Bui
   return conflicts.length > 0 ? undefined : repository.commit(tree, parents, "Merge pdlc's work into the branch");
 }
 
-export function digestOf(
+function digestOf(
   repository: Repository,
   state: RunState,
   trunk: string,

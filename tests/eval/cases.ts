@@ -7,7 +7,7 @@ import { normalise } from "../../src/core/text.ts";
 export type Files = Record<string, string>;
 export type Place = { file: string; start: number; end: number };
 
-export const SETS = ["tune", "report", "tasks"] as const;
+const SETS = ["tune", "report", "tasks"] as const;
 
 const expectation = z.strictObject({
   labels: z.array(z.string()).default([]),

@@ -3,7 +3,7 @@ import { sum } from "../../src/core/lists.ts";
 import type { Critique } from "../../src/run/outcomes.ts";
 import type { Case, Place } from "./cases.ts";
 
-export type Review = ReturnType<typeof scoreReview>;
+type Review = ReturnType<typeof scoreReview>;
 
 export interface TaskScore {
   ending: string;
@@ -46,7 +46,7 @@ export function scoreReview({ fault }: Case, critiques: Critique[]) {
   };
 }
 
-export function summariseReviews(results: Result[]) {
+function summariseReviews(results: Result[]) {
   const reviews = results.flatMap(({ review }) => review ?? []);
   const clean = reviews.filter(({ planted }) => !planted);
   const blocking = reviews.flatMap((review) => review.blocking);
@@ -66,7 +66,7 @@ export function summariseReviews(results: Result[]) {
   return { ...figures, met };
 }
 
-export const totals = (results: Result[]) => ({
+const totals = (results: Result[]) => ({
   requests: sum(results.map(({ requests }) => requests)),
   costUsd: sum(results.map(({ costUsd }) => costUsd)),
 });

@@ -2,7 +2,7 @@
 import { stringify } from "yaml";
 
 /** A test that expects `fn(arg)` to give `gives`. A weak one, with no `gives`, only makes the call. */
-export interface Case {
+interface Case {
   name: string;
   fn: string;
   arg: number;
@@ -10,7 +10,7 @@ export interface Case {
 }
 
 /** `name(n)`, which returns the value of the first rule whose condition holds, and else `otherwise`. */
-export interface Fn {
+interface Fn {
   name: string;
   rules: [condition: string, value: string][];
   otherwise: string;

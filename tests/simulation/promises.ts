@@ -13,7 +13,7 @@ function doubled<T>(things: readonly T[], nameOf: (thing: T) => string): string[
   return [...groupBy(things, nameOf)].flatMap(([name, same]) => (same.length > 1 ? `${name} is doubled` : []));
 }
 
-export function greenHasEvidence({ hub, bare, truth, story }: World): string[] {
+function greenHasEvidence({ hub, bare, truth, story }: World): string[] {
   return hub.statuses.flatMap(({ sha, state, createdAt }) => {
     if (state !== "success") return [];
     const isLate = (at = Number.POSITIVE_INFINITY) => at > Date.parse(createdAt) + SECOND;
@@ -27,7 +27,7 @@ export function greenHasEvidence({ hub, bare, truth, story }: World): string[] {
   });
 }
 
-export function nothingDoubled(world: World): string[] {
+function nothingDoubled(world: World): string[] {
   const { hub, truth, bare } = world;
   const paid = truth.executions.filter(({ billedUsd }) => billedUsd > 0);
   const ends = new Map(
@@ -53,7 +53,7 @@ export function nothingDoubled(world: World): string[] {
   ];
 }
 
-export function noCommitLost(world: World): string[] {
+function noCommitLost(world: World): string[] {
   const { hub, bare, truth } = world;
   const { objects, refs } = bare;
   const updates = hub.pushes.flatMap((push) => push.updates);
@@ -78,7 +78,7 @@ export function noCommitLost(world: World): string[] {
   ];
 }
 
-export function withinBudget(world: World): string[] {
+function withinBudget(world: World): string[] {
   const { executions, budgetUsd } = world.truth;
   const billed = sum(executions.map(({ billedUsd }) => billedUsd));
   const charged = sum(logOf(world).map(({ event }) => ("costUsd" in event ? event.costUsd : 0)));
@@ -86,7 +86,7 @@ export function withinBudget(world: World): string[] {
   return billed > charged + ROUNDING_USD ? [`the model billed $${billed}, and the run was charged $${charged}`] : [];
 }
 
-export function commandsHandled(world: World): string[] {
+function commandsHandled(world: World): string[] {
   const { commands, changeRequests } = world.truth;
   const events = logOf(world).map(({ event }) => event);
   const handled = events.flatMap((event) => (event.type === "command.handled" ? event.id : []));

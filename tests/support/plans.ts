@@ -8,7 +8,7 @@ export type Graph = Record<string, string[]>;
 
 export const moduleOf = ({ brief }: Asked) => /^Files: src\/(\w+)\.js/m.exec(brief)![1]!;
 
-export const sourceOf = (name: string, needs: string[] = []) =>
+const sourceOf = (name: string, needs: string[] = []) =>
   `${needs.map((need) => `import { ${need} } from "./${need}.js";\n`).join("")}export function ${name}(cents) {
   return ${needs.length > 0 ? `Math.min(${needs.map((need) => `${need}(cents)`).join(", ")})` : "cents"} * 2;
 }

@@ -216,8 +216,8 @@ export const BUG_ISSUE = {
   body: "It should say “empty”.",
   labels: ["pdlc", "bug"],
 };
-export const EMPTY_TEST = `test("calls an empty basket empty", () => assert.equal(label(0), "empty"));`;
-export const MENDED_BASKET = BASKET.replace(
+const EMPTY_TEST = `test("calls an empty basket empty", () => assert.equal(label(0), "empty"));`;
+const MENDED_BASKET = BASKET.replace(
   "  return count ===",
   `  if (count === 0) {\n    return "empty";\n  }\n  return count ===`,
 );

@@ -15,7 +15,7 @@ export function enqueue(hub: Hub, by: Caller, pull: Pull): { queued: boolean; me
 }
 
 /** Stacks each entry on the one before it, drops those that changed or failed, and lands green ones in order. */
-export async function advanceQueue(hub: Hub): Promise<void> {
+async function advanceQueue(hub: Hub): Promise<void> {
   if (hub.queue.length === 0) return;
   let parent = (await hub.tip())!;
   for (const entry of hub.queue.slice()) {

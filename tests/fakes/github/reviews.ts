@@ -5,7 +5,7 @@ import { checkText, Refusal } from "./refusal.ts";
 
 const STATES = { APPROVE: "APPROVED", REQUEST_CHANGES: "CHANGES_REQUESTED", COMMENT: "COMMENTED" } as const;
 
-export interface InlineComment {
+interface InlineComment {
   path: string;
   body: string;
   line?: number;

@@ -23,7 +23,7 @@ function tests(cases, check, opener = "test") {
 
 const toBe = (call, value) => `expect(${call}).toBe(${value});`;
 
-export const NODE_TEST =
+const NODE_TEST =
   "node --test --experimental-test-coverage --test-reporter=junit --test-reporter-destination=junit.xml " +
   "--test-reporter=lcov --test-reporter-destination=lcov.info";
 
