@@ -68,6 +68,7 @@ test("a diff of 301 files and 20,001 lines is judged from its merge base, and pa
   // The base moves on and breaks, which is no part of this change.
   for (const index of [1, 2, 3]) await maya.commit("main", { "src/basket.js": `${BASKET}throw ${index};\n` });
   const pull = await github.as("dev").openPull({ head: "notes", title: "Notes" });
+  await world.settle();
   await world.comment("/pdlc review", { on: pull });
   expect(world.gate(pull)).toMatchObject({ state: "success", description: "2 tests passed" });
   expect(world.reviews(pull)).toEqual([]);
