@@ -22,13 +22,29 @@ export const building: Stage = (state, policy) => {
   const faulted = new Set(openFindings(state).flatMap(({ subject }) => batchesOf(subject)));
   const isIn = (id: string): boolean => landed.has(id) && !faulted.has(id);
   const lengths = chainLengths(batches);
+  const arriving = new Set(
+    awaitingIntegration(state).flatMap(({ id, step }) => (hasFailedToGoIn(state, id) ? [] : step.job.key)),
+  );
   const builds = batches
-    .map((batch, index) => ({ batch, isReady: prerequisitesOf(batches, index, shape).every(isIn) }))
+    .map((batch, index) => ({ batch, needs: prerequisitesOf(batches, index, shape).filter((id) => !isIn(id)) }))
     .filter(({ batch }) => !landed.has(batch.id))
     .sort((one, other) => (lengths.get(other.batch.id) ?? 0) - (lengths.get(one.batch.id) ?? 0))
-    .map(({ batch, isReady }) => (isReady ? advanceBatch(state, batch, shape) : HOLD));
-  const move = together([...(pathOf(state) === "full" ? reviews(state, policy) : []), ...builds]);
-  return move && { ...move, steps: withinWidth(state, move.steps, policy.config.limits.width) };
+    .map(({ batch, needs }) => ({
+      move: needs.every((id) => arriving.has(id)) ? advanceBatch(state, batch, shape) : HOLD,
+      isEarly: needs.length > 0,
+    }));
+  const move = together([
+    ...(pathOf(state) === "full" ? reviews(state, policy) : []),
+    ...builds.map((one) => one.move),
+  ]);
+  // A batch whose prerequisites are on their way in keeps its place, or a shorter chain would take it for a whole build.
+  const early = new Set(builds.flatMap((one) => (one.isEarly ? (one.move?.steps ?? []) : [])));
+  return (
+    move && {
+      ...move,
+      steps: withinWidth(state, move.steps, policy.config.limits.width).filter((step) => !early.has(step)),
+    }
+  );
 };
 
 function reviews(state: RunState, { config }: Policy): (Move | undefined)[] {

@@ -215,3 +215,10 @@ test("work that is begun ten times and never finished stops the run", () => {
   expect(count(log.play(), "build:b1")).toBe(10);
   expect(log.state.waiting?.cause).toContain("begun 10 times");
 });
+
+test("the next batch of the longest chain keeps its place while its prerequisite is integrated", () => {
+  const batches = [batch("b1"), batch("b2", { after: ["b1"] }), batch("b3", { after: ["b2"] }), batch("b4")];
+  const log = new Log({ config: "limits: { width: 1 }", endings: { design: () => ({ plan: plan(batches) }) } });
+  const builds = log.play().filter((key) => key.startsWith("build:"));
+  expect(builds.slice(0, 2)).toEqual(["build:b1", "build:b2"]);
+});
