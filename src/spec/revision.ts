@@ -1,4 +1,5 @@
 import { unique } from "../core/lists.ts";
+import { unescapeText } from "./escape.ts";
 import type { Criterion, Flow, Task } from "./types.ts";
 
 interface Numbered {
@@ -27,13 +28,14 @@ export function numberRequirements<T extends Drafted>(
     const [requirement = 0, place = 0] = id.split(".").map(Number);
     if (place > 0) highest.set(requirement, Math.max(highest.get(requirement) ?? 0, place));
   }
-  const words = (text: string): string => text.replace(/\s+/g, " ").trim();
   const known = new Map(current.map(({ id, text }) => [`${id.split(".")[0]} ${words(text)}`, id]));
   const free = new Set(current.map(({ id }) => Number(id.split(".")[0])));
   let last = Math.max(0, ...highest.keys());
   const numbered = drafts.map((draft) => {
     const number = draft.number !== undefined && free.delete(draft.number) ? draft.number : ++last;
-    const criteria = unique(draft.criteria.map(words)).map((text) => {
+    const meant = (text: string): string =>
+      readingsOf(text).find((one) => known.has(`${number} ${one}`)) ?? words(text);
+    const criteria = unique(draft.criteria.map(meant)).map((text) => {
       const kept = known.get(`${number} ${text}`);
       if (kept) return { id: kept, text };
       highest.set(number, (highest.get(number) ?? 0) + 1);
@@ -46,6 +48,15 @@ export function numberRequirements<T extends Drafted>(
     };
   });
   return numbered.sort((one, other) => one.number - other.number);
+}
+
+/** What a drafted criterion may stand for. A writer is shown the spec's Markdown, and may copy its escapes. */
+export function readingsOf(drafted: string): string[] {
+  return [drafted, unescapeText(drafted)].map(words);
+}
+
+function words(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
 }
 
 /** The tasks that still serve a criterion, without their ties to criteria and tasks that are gone. */

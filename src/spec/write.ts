@@ -31,7 +31,7 @@ export function renderRequirements(doc: RequirementsDocument): string {
     "## Requirements",
     ...doc.requirements.flatMap(({ number, title, story, criteria }) => [
       `### Requirement ${number}: ${oneLine(title)}`,
-      `**User Story:** ${oneLine(story)}`,
+      ...(story === "" ? [] : [`**User Story:** ${oneLine(story)}`]),
       ...(criteria.length > 0 ? ["#### Acceptance Criteria", criteriaList(number, criteria)] : []),
     ]),
     ...chapter("Constraints", bullets(doc.constraints)),
