@@ -33,6 +33,7 @@ beforeAll(async () => {
   const tree = await repository.editTree(undefined, {
     ".gitignore": "ignored/\n",
     ".github/ci.yml": "on: push\n",
+    ".pdlc/specs/1-tax/design.md": "tax = 7\n",
     "ignored/tracked.txt": "kept on purpose\n",
     "src/cart.js": "export const total = 1;\nexport const tax = 2;\n",
     "src/deep/größe.ts": "export const size = 3;\n",
@@ -103,6 +104,14 @@ describe("search", () => {
 
   it.each(["src", "src/**/*.{js,ts}", "./src/*"])("lists the files under %s", async (glob) => {
     expect(await text("search", { path: glob })).toBe("src/cart.js\nsrc/deep/größe.ts");
+  });
+
+  it("leaves .pdlc out unless the path names it", async () => {
+    for (const path of [undefined, ".", "./", "*.md", "**/*.md"]) {
+      expect(await text("search", { pattern: "tax = 7", path })).toBe("Nothing found.");
+      expect(await text("search", { path })).not.toContain(".pdlc");
+    }
+    expect(await text("search", { pattern: "tax", path: ".pdlc" })).toBe(".pdlc/specs/1-tax/design.md:1:tax = 7");
   });
 
   it("says when it leaves matches out", async () => {

@@ -19,7 +19,7 @@ ${GIT} ls-files -z --others --exclude-standard -- "$@" |
 export function searchTool(workspace: Workspace): Tool {
   return defineTool(
     "search",
-    "Find lines by Perl regex or, with no pattern, list files. path: a folder, file or glob. Skips git-ignored files.",
+    "Find lines by Perl regex or, with no pattern, list files. path: a folder, file or glob. Skips git-ignored files, and .pdlc unless path names it.",
     z.strictObject({ pattern: argument.optional(), path: argument.optional() }),
     async ({ pattern, path }, { signal, mask }) => {
       const args = [pattern ?? "", ...pathspecs(path || ".")];
@@ -37,5 +37,10 @@ export function searchTool(workspace: Workspace): Tool {
 function pathspecs(path: string): string[] {
   const [, before, choices, after] = /^([^{}]{0,200})\{([^{}]{1,200})\}(.{0,200})$/.exec(path) ?? [];
   const globs = choices ? choices.split(",").map((choice) => `${before}${choice}${after}`) : [path];
-  return globs.map((glob) => (glob.includes("**") ? `:(glob)${glob}` : glob));
+  // Only a search from the top can stray into pdlc's records, whose spec the model already holds.
+  const strays = !path.includes(".pdlc") && globs.some((glob) => /^(\.\/)?(\.?$|[*?[])/.test(glob));
+  return [
+    ...globs.map((glob) => (glob.includes("**") ? `:(glob)${glob}` : glob)),
+    ...(strays ? [":(exclude).pdlc"] : []),
+  ];
 }
