@@ -19,9 +19,11 @@ export const qa: StepRunner<"qa"> = async (_step, context) => {
 /** Writes the retrospective and the decision log, which no review is bound to. */
 export const retro: StepRunner<"retro"> = async ({ reflect }, context) => {
   const { state, repository, head } = context;
-  const { reflection, refs } = reflect
-    ? await reflectOn(context)
-    : { reflection: latest(state, "retro")?.outcome.reflection, refs: [] };
+  // A run that went to plan leaves a model nothing to say.
+  const { reflection, refs } =
+    reflect && surprises(state).length > 0
+      ? await reflectOn(context)
+      : { reflection: latest(state, "retro")?.outcome.reflection, refs: [] };
   const paths = recordPathsOf(state);
   const edits = { [paths.retro]: `${retrospective(state, reflection)}\n`, [paths.decisions]: decisionLog(state) };
   return {
