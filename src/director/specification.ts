@@ -38,7 +38,13 @@ function writing(state: RunState, { config }: Policy): Move | undefined {
           cause: "The requirements are written.",
         })
       : undefined;
-  return pause ?? run({ kind: "design", notes: versions.at(-1)?.step.notes ?? [] });
+  return earlyVerdict(state) ?? pause ?? run({ kind: "design", notes: versions.at(-1)?.step.notes ?? [] });
+}
+
+/** What the product context seems to rule out is judged before a design is paid for. */
+function earlyVerdict(state: RunState): Move | undefined {
+  if (!latest(state, "triage")?.outcome.ruledOut || latest(state, "design")) return undefined;
+  return latest(state, "product") ? productVerdict(state) : run({ kind: "product" });
 }
 
 /** The Product Skeptic speaks once. A later revision is a person's choice, which outranks it. */

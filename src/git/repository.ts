@@ -122,6 +122,18 @@ export class Repository {
     );
   }
 
+  /** The bytes in each of `files` that is a plain file, without reading any. */
+  async sizesOf(treeish: string, files: readonly string[]): Promise<Map<string, number>> {
+    if (files.length === 0) return new Map();
+    const rows = await this.git.list(["ls-tree", "-l", "-z", "--full-tree", treeish, "--", ...files], fixedBy(treeish));
+    return new Map(
+      rows.flatMap((row) => {
+        const [, size, file] = /^100\d+ blob \w+ +(\d+)\t(.+)$/s.exec(row) ?? [];
+        return file ? [[file, Number(size)]] : [];
+      }),
+    );
+  }
+
   /** The text of those of `files` that exist. */
   async readFiles(treeish: string, files: readonly string[]): Promise<Map<string, string>> {
     const wanted = files.filter((file) => !/^\.{0,2}\//.test(file));

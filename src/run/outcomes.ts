@@ -134,12 +134,21 @@ export const outcomeSchema = z.discriminatedUnion("kind", [
     path: pathSchema,
     reason: z.string(),
     question: z.string().optional(),
+    /** The product context seems to rule the request out. */
+    ruledOut: z.boolean().optional(),
     requirements: requirements.optional(),
     plan: plan.optional(),
   }),
   z.object({ kind: z.literal("context"), context: productContext, questions: z.array(question) }),
   z.object({ kind: z.literal("adopt"), plan }),
-  z.object({ kind: z.literal("requirements"), requirements, holdouts: texts, questions: texts }),
+  z.object({
+    kind: z.literal("requirements"),
+    requirements,
+    holdouts: texts,
+    questions: texts,
+    /** What the Architect should be shown. */
+    files: texts.optional(),
+  }),
   z.object({
     kind: z.literal("design"),
     plan,

@@ -1,5 +1,5 @@
 import { stringify } from "yaml";
-import { type ArchitectResult, architect } from "../agents/roles/writers.ts";
+import { type ArchitectResult, architect, NEW_PROJECT } from "../agents/roles/writers.ts";
 import { readTools } from "../agents/tools/index.ts";
 import { parseConfig } from "../config/schema.ts";
 import { explain } from "../core/errors.ts";
@@ -13,7 +13,7 @@ import { blocks, bullets, code, fenced, inline, table } from "../view/markdown.t
 import { prose } from "../view/prose.ts";
 import type { StepContext, StepRunner } from "./context.ts";
 import { isPackageName } from "./equip.ts";
-import { fileTexts, noteText, writerPack } from "./pack.ts";
+import { noteText, writerPack } from "./pack.ts";
 import { combineTasks, loadSpec, makePlan, planningComplaint, taskEdits } from "./planning.ts";
 
 const SKETCH = /^\s*(flowchart|graph|sequenceDiagram|classDiagram|stateDiagram|erDiagram)\b/;
@@ -21,24 +21,23 @@ const SKETCH = /^\s*(flowchart|graph|sequenceDiagram|classDiagram|stateDiagram|e
 export const writeDesign: StepRunner<"design"> = async ({ notes }, context) => {
   const { state, config, repository, head, workshop } = context;
   const needsProject = !config.commands.test;
-  const [{ criteria, tasks: before }, ...pack] = await Promise.all([
+  const { questions = [], files = [] } = latest(state, "requirements")?.outcome ?? {};
+  const [{ criteria, tasks: before }, shown] = await Promise.all([
     loadSpec(context),
-    writerPack(context),
-    fileTexts(context, head, needsProject ? [".github/workflows/pdlc.yml"] : []),
+    writerPack(context, { files: needsProject ? [".github/workflows/pdlc.yml", ...files] : files }),
   ]);
-  const questions = latest(state, "requirements")?.outcome.questions ?? [];
   const isRevision = before.length > 0;
   const brief = [
     isRevision ? "Revise the design and the tasks above to fit the requirements." : "Write the design and the tasks.",
     `The criteria are ${criteria.map(({ id }) => id).join(", ")}.`,
-    needsProject ? "The project has no test command." : `The project's commands: ${JSON.stringify(config.commands)}`,
+    needsProject ? NEW_PROJECT : `The project's commands: ${JSON.stringify(config.commands)}`,
     questions.length > 0 && `Open questions:\n${questions.map((question) => `- ${question}`).join("\n")}`,
     noteText(notes),
   ];
   const tasksOf = (result: ArchitectResult): Task[] => combineTasks(state, before, result.tasks, criteria);
   const result = await workshop.bare(head, (workspace) =>
     context.play(architect, "architect", {
-      pack: pack.flat(),
+      ...shown,
       brief: brief.filter(Boolean).join("\n"),
       tools: readTools(workspace),
       async check(draft) {

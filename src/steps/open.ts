@@ -9,7 +9,7 @@ import { findSpecFolders } from "../spec/spec.ts";
 import { prose } from "../view/prose.ts";
 import { decisionLog } from "../view/records.ts";
 import type { StepContext, StepRunner } from "./context.ts";
-import { CONTEXT_PATHS, fileTexts, guidance, instructions, layout, productContext, request } from "./pack.ts";
+import { CONTEXT_PATHS, guidance, writerPack } from "./pack.ts";
 import { loadSpec } from "./planning.ts";
 
 /** Takes stock of what the repository already has, and makes the first commit, without which no PR can open. */
@@ -80,18 +80,12 @@ async function existingSpec(context: StepContext): Promise<OutcomeOf<"branch">["
 export const draftContext: StepRunner<"context"> = async ({ answer }, context) => {
   const { state, repository, head, clock, workshop } = context;
   const asked = latest(state, "context")?.outcome.questions ?? [];
-  const pack = await Promise.all([
-    instructions(context),
-    layout(context),
-    fileTexts(context, head, ["README.md", "package.json", "pyproject.toml", "Cargo.toml", "go.mod"]),
-    request(context),
-    productContext(context),
-  ]);
+  const shown = await writerPack(context, { spec: false });
   const brief = answer
     ? `Revise the draft. You asked:\n${asked.map(({ question }, index) => `${index + 1}. ${question}`).join("\n")}\n${tagged("answer", answer)}`
     : "Draft the product context.";
   const draft = await workshop.bare(head, (workspace) =>
-    context.play(contextWriter, "context", { pack: pack.flat(), brief, tools: readTools(workspace) }),
+    context.play(contextWriter, "context", { ...shown, brief, tools: readTools(workspace) }),
   );
   const edits = { [CONTEXT_PATH]: `${prose(renderContext(draft, clock.now()), Number.POSITIVE_INFINITY)}\n` };
   return {

@@ -9,6 +9,7 @@ import type { Note } from "../run/steps.ts";
 import { flowsPath } from "../spec/flows.ts";
 import type { StepContext } from "./context.ts";
 import { specPaths } from "./protected.ts";
+import { startingFiles } from "./starting-files.ts";
 
 const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md", "MAP.md"];
 export const CONTEXT_PATHS = [CONTEXT_PATH, ".claude/product-context.md"];
@@ -81,12 +82,29 @@ export async function specDocuments(
   );
 }
 
-/** What those who plan are shown: the repository, the request and the spec so far. */
-export async function writerPack(context: StepContext): Promise<Part[]> {
-  const parts = await Promise.all(
-    [instructions, layout, productContext, request, specDocuments].map((part) => part(context)),
-  );
-  return parts.flat();
+/**
+ * What those who plan are shown: the repository, the request and the spec so far. `spec` picks among the spec's
+ * documents, and `files` adds to the starting files. A revision finds what has not changed in the prompt cache.
+ */
+export async function writerPack(
+  context: StepContext,
+  { spec, files = [] }: { spec?: RegExp | false; files?: readonly string[] } = {},
+): Promise<{ pack: Part[]; shared: Part[] }> {
+  const [conventions, paths, code, asked, product, documents] = await Promise.all([
+    instructions(context),
+    layout(context),
+    startingFiles(context, files, INSTRUCTION_FILES).then((chosen) => fileTexts(context, context.head, chosen)),
+    request(context),
+    productContext(context),
+    spec === false ? [] : specDocuments(context, { only: spec }),
+  ]);
+  const project = [...conventions, paths, ...code];
+  // Whoever is shown no spec writes the product context, so that is what a revision changes.
+  const settled = spec === false ? asked : [...asked, ...product];
+  return {
+    pack: [...project, ...asked, ...product, ...documents],
+    shared: [...settled.slice(-1), ...project.slice(-1)],
+  };
 }
 
 /** The text of as many of the files as fit; a model reads the rest with its tools. */

@@ -2,23 +2,19 @@ import { productSkeptic } from "../agents/roles/critics.ts";
 import { analyst } from "../agents/roles/writers.ts";
 import { readTools } from "../agents/tools/index.ts";
 import { PdlcError } from "../core/errors.ts";
-import { contextOf, requirementVersions } from "../run/history.ts";
+import { contextOf, latest, requirementVersions } from "../run/history.ts";
 import { specFolderOf } from "../run/names.ts";
 import { numberRequirements, survivingTasks } from "../spec/revision.ts";
 import { renderRequirements, renderTasks } from "../spec/write.ts";
 import type { StepRunner } from "./context.ts";
-import { houseRules, instructions, layout, noteText, productContext, request, specDocuments } from "./pack.ts";
+import { houseRules, noteText, productContext, request, specDocuments, writerPack } from "./pack.ts";
 import { loadSpec, makePlan, taskEdits, usedCriterionIds } from "./planning.ts";
 
 export const writeRequirements: StepRunner<"requirements"> = async ({ notes }, context) => {
   const { state, repository, head, workshop } = context;
-  const [before, ...pack] = await Promise.all([
+  const [before, shown] = await Promise.all([
     loadSpec(context),
-    instructions(context),
-    layout(context),
-    productContext(context),
-    request(context),
-    specDocuments(context, { only: /(requirements|spec)\.md$/ }),
+    writerPack(context, { spec: /(requirements|spec)\.md$/ }),
   ]);
   if (before.criteria.some(({ id }) => !/^\d+\.\d+$/.test(id))) {
     throw new PdlcError(
@@ -28,14 +24,14 @@ export const writeRequirements: StepRunner<"requirements"> = async ({ notes }, c
   }
   const isRevision = before.criteria.length > 0;
   const brief = `${isRevision ? "Revise the requirements above." : "Write the requirements."}\n${noteText(notes)}`;
-  const { questions, holdouts, ...draft } = await workshop.bare(head, (workspace) =>
-    context.play(analyst, "analyst", { pack: pack.flat(), brief, tools: readTools(workspace) }),
+  const { questions, holdouts, files, ...draft } = await workshop.bare(head, (workspace) =>
+    context.play(analyst, "analyst", { ...shown, brief, tools: readTools(workspace) }),
   );
   const numbered = numberRequirements(draft.requirements, before.criteria, usedCriterionIds(state));
   const requirements = { ...draft, title: state.origin.title, requirements: numbered };
   const edits = { [`${specFolderOf(state)}/requirements.md`]: renderRequirements(requirements) };
   return {
-    outcome: { kind: "requirements", requirements, holdouts, questions },
+    outcome: { kind: "requirements", requirements, holdouts, questions, files },
     land: await repository.commitEdits(head, edits, isRevision ? "Revise the requirements" : "Write the requirements"),
   };
 };
@@ -56,7 +52,7 @@ export const judgeProduct: StepRunner<"product"> = async (_step, context) => {
     houseRules(context),
     productContext(context),
     request(context),
-    specDocuments(context),
+    specDocuments(context, { only: /(requirements|spec|design|plan)\.md$/ }),
   ]);
   const result = await context.play(productSkeptic, "productSkeptic", {
     pack: pack.flat(),
@@ -96,7 +92,8 @@ export const cutRequirements: StepRunner<"cut"> = async ({ requirements: cut }, 
   const tasks = survivingTasks((await loadSpec(context)).tasks, criteria);
   const edits = {
     [`${specFolderOf(state)}/requirements.md`]: renderRequirements(requirements),
-    ...(await taskEdits(context, criteria, tasks)),
+    // A cut that comes before the design has no tasks to rewrite.
+    ...(latest(state, "design") && (await taskEdits(context, criteria, tasks))),
   };
   return {
     outcome: { kind: "cut", requirements, plan: makePlan(state, criteria, tasks), tasks: renderTasks(tasks) },

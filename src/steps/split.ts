@@ -16,7 +16,7 @@ export function trackerOf({ tracker }: StepContext): Tracker {
 export const split: StepRunner<"split"> = async (step, context) => {
   const { state, config, head, workshop } = context;
   trackerOf(context);
-  const [{ criteria }, ...pack] = await Promise.all([loadSpec(context), writerPack(context)]);
+  const [{ criteria }, shown] = await Promise.all([loadSpec(context), writerPack(context)]);
   const advice = state.requests.find(({ key }) => key === step.request)?.text;
   const needsProject = !config.commands.test;
   const brief = [
@@ -28,7 +28,7 @@ export const split: StepRunner<"split"> = async (step, context) => {
   ];
   const { features: drafts, reason } = await workshop.bare(head, (workspace) =>
     context.play(splitter, "architect", {
-      pack: pack.flat(),
+      ...shown,
       brief: brief.filter(Boolean).join("\n"),
       tools: readTools(workspace),
       check: async ({ features }) => featureFaults(features, criteria).join("\n") || undefined,

@@ -3,7 +3,7 @@ import { readTools } from "../agents/tools/index.ts";
 import { PdlcError } from "../core/errors.ts";
 import { specFolderOf } from "../run/names.ts";
 import type { Requirements } from "../run/outcomes.ts";
-import { numberRequirements } from "../spec/revision.ts";
+import { numberRequirements, readingsOf } from "../spec/revision.ts";
 import type { Criterion, Spec, Task } from "../spec/types.ts";
 import { renderRequirements } from "../spec/write.ts";
 import type { StepContext, StepRunner } from "./context.ts";
@@ -41,7 +41,7 @@ export const triage: StepRunner<"triage"> = async ({ path: chosen, notes }, cont
       "Set `commands.test` in `.pdlc/config.yml`, or comment `/pdlc start full`.",
     );
   }
-  const [before, ...pack] = await Promise.all([loadSpec(context), writerPack(context)]);
+  const [before, shown] = await Promise.all([loadSpec(context), writerPack(context)]);
   const brief = [
     chosen ? `The path is settled: \`${chosen}\`. Write its spec.` : "Choose the path.",
     before.criteria.length > 0 &&
@@ -50,7 +50,7 @@ export const triage: StepRunner<"triage"> = async ({ path: chosen, notes }, cont
   ];
   const result = await workshop.bare(head, (workspace) =>
     context.play(triager, "triage", {
-      pack: pack.flat(),
+      ...shown,
       brief: brief.filter(Boolean).join("\n"),
       tools: readTools(workspace),
       async check({ path, question, spec }) {
@@ -63,7 +63,7 @@ export const triage: StepRunner<"triage"> = async ({ path: chosen, notes }, cont
   );
   const outcome = { kind: "triage", path: chosen ?? result.path, reason: result.reason } as const;
   if (result.question) return { outcome: { ...outcome, question: result.question } };
-  if (!result.spec || outcome.path === "full") return { outcome };
+  if (!result.spec || outcome.path === "full") return { outcome: { ...outcome, ruledOut: result.ruledOut } };
 
   const { requirements, criteria, tasks } = expand(context, before, result.spec);
   const edits = {
@@ -84,13 +84,14 @@ function expand(
   const { title } = state.origin;
   const number = Number.parseInt(before.criteria[0]?.id ?? "1", 10);
   const numbered = numberRequirements(
-    [{ number, title, story: spec.summary, criteria: spec.criteria }],
+    [{ number, title, story: "", criteria: spec.criteria }],
     before.criteria,
     usedCriterionIds(state),
   );
   const criteria = numbered.flatMap((requirement) => requirement.criteria);
+  const ids = new Map(criteria.map(({ id, text }) => [text, id]));
   const idAt = (place: number): string =>
-    criteria.find(({ text }) => text === spec.criteria[place - 1]?.replace(/\s+/g, " ").trim())?.id ?? String(place);
+    readingsOf(spec.criteria[place - 1] ?? "").flatMap((text) => ids.get(text) ?? [])[0] ?? String(place);
   const drafts = spec.tasks.map((task, index) => ({
     ...task,
     criteria: task.criteria.map(idAt),

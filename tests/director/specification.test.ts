@@ -41,6 +41,25 @@ test("KILL outranks clean reviews, and a revision outranks KILL", () => {
   expect(log.play("build:b1")).toEqual(["requirements", "design", "review:spec", "build:b1"]);
 });
 
+test.each([
+  ["/pdlc approve", ["design", "review:spec", "build:b1"]],
+  ["/pdlc revise Only the points.", ["requirements", "design", "review:spec", "build:b1"]],
+])("what triage finds ruled out meets its KILL before any design, and goes on after %s", (command, rest) => {
+  const log = new Log({ endings: { triage: () => ({ ruledOut: true }), product: () => ({ verdict: "KILL" }) } });
+  expect(log.play().slice(2)).toEqual(["triage", "requirements", "product"]);
+  expect(log.state.waiting?.reason).toBe("kill");
+  log.command(command);
+  expect(log.play("build:b1")).toEqual(rest);
+});
+
+test.each([
+  ["APPROVE", "requirements product design review:spec build:b1"],
+  ["SCOPE", "requirements product cut design review:spec build:b1"],
+] as const)("an early %s is given once", (verdict, steps) => {
+  const log = new Log({ endings: { triage: () => ({ ruledOut: true }), product: () => ({ verdict }) } });
+  expect(log.play("build:b1").slice(3).join(" ")).toBe(steps);
+});
+
 test("a faulty spec goes back twice, and then to a person", () => {
   const fault = (nth: number) => (nth === 0 ? { findings: [finding({ file: "design.md" })] } : { stillOpen: ["F1"] });
   const log = new Log({ endings: { review: (step, nth) => critiques(step, { skeptic: fault(nth) }) } });

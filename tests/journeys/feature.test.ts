@@ -30,6 +30,10 @@ test("a labelled issue becomes a reviewed pull request, which merges only once t
   expect(await world.file(".pdlc/specs/1-loyalty-points/tasks.md")).not.toContain("[ ]");
   expect(await world.file(".pdlc/flows/1-loyalty-points.yml")).toContain("turns gold at 100 points");
   expect(await world.file(".pdlc/specs/1-loyalty-points/retro.md")).toMatch(/\| Build \| \d+ s \| 2 \| \$/);
+  expect(world.claude.requests.filter(({ missedCache }) => missedCache)).toHaveLength(0);
+  expect(world.asked("retro")).toHaveLength(0);
+  for (const role of ["triage", "context", "analyst", "architect"] as const)
+    expect(world.asked(role)[0]?.opening).toContain('<file name="src/basket.js">');
 
   const reviews = world.reviews().map(({ body }) => body);
   // The two batches are small, so they share a review if they are ready together.

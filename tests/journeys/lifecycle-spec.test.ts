@@ -180,6 +180,33 @@ test("KILL is overridden on the record, and a revision redoes only the work that
   expect(await world.file(DECISIONS)).toMatch(/KILL overridden.*maya said to go on.*Revision.*500 points/s);
 });
 
+test("a request that is partly ruled out is cut before the design, and the Architect sees the Analyst's files", async () => {
+  const world = await story({
+    files: {
+      ".pdlc/config.yml": config("lifecycle: { pauseAfterRequirements: true }"),
+      "docs/prices.md": "In cents.\n",
+    },
+    script: {
+      ...FEATURE,
+      triage: once([finish({ path: "full", reason: "Membership is for later.", ruledOut: true })]),
+      analyst: once([finish({ ...ANALYSIS, files: ["docs/prices.md", "../missing.js"] })]),
+      product: once([finish({ verdict: "SCOPE", reason: "Membership is a later layer.", cut: [2] })]),
+      architect: once([finish({ ...DESIGN, tasks: DESIGN.tasks.slice(0, 1) })]),
+    },
+  });
+  await world.start();
+  expect(world.said().join("\n")).toMatch(/says SCOPE,\*\* and cuts .*Membership/);
+  expect(await world.file(`${SPEC}/tasks.md`)).toBeUndefined();
+
+  await world.comment("/pdlc approve");
+  const [architect] = world.asked("architect");
+  expect(architect?.brief).toContain("The criteria are 1.1, 1.2.");
+  expect(architect?.opening).toContain("In cents.");
+  expect(`${architect?.system}${architect?.brief}`).not.toContain("no test command");
+  expect(world.asked("product")).toHaveLength(1);
+  expect(world.gate()).toMatchObject({ state: "success", description: "2 criteria met, 4 tests passed" });
+});
+
 const KIRO = ".kiro/specs/loyalty";
 const REQUIREMENTS = ANALYSIS.requirements
   .map(

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import analystPrompt from "../prompts/analyst.md?raw";
 import architectPrompt from "../prompts/architect.md?raw";
+import projectPrompt from "../prompts/architect-project.md?raw";
 import contextPrompt from "../prompts/context.md?raw";
 import retrospectivePrompt from "../prompts/retrospective.md?raw";
 import triagePrompt from "../prompts/triage.md?raw";
@@ -20,6 +21,7 @@ const triageResult = z.object({
   path: z.enum(["full", "fix", "tweak"]),
   reason: text.max(400),
   question: z.string().max(2000).optional(),
+  ruledOut: z.boolean().optional(),
   spec: z
     .object({
       summary: text.describe("The change, in a sentence or two, for a reviewer who never saw the issue"),
@@ -63,6 +65,7 @@ const analystResult = z.object({
   outOfScope: texts,
   questions: texts.max(10),
   holdouts: texts.min(3).max(5),
+  files: texts.max(5).optional().describe("Up to five existing files that the Architect most needs to see"),
 });
 export const analyst = defineRole(analystPrompt, "high", analystResult);
 
@@ -113,6 +116,8 @@ const architectResult = z.object({
 });
 export type ArchitectResult = z.infer<typeof architectResult>;
 export const architect = defineRole(architectPrompt, "high", architectResult);
+/** Added to the Architect's brief where there is no test command. */
+export const NEW_PROJECT: string = projectPrompt.trim();
 
 export const reflector = defineRole(
   retrospectivePrompt,

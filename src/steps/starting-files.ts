@@ -1,0 +1,75 @@
+import { groupBy, sum, unique } from "../core/lists.ts";
+import { baseName, classifier, isCode } from "../gate/paths.ts";
+import type { StepContext } from "./context.ts";
+import { isLockfile, specPaths } from "./protected.ts";
+
+const ROOM_BYTES = 40_000;
+/** A repository with more files than this is not small, so its paths need not be classified. */
+const SMALL_FILES = 500;
+const MOST_NAMES = 100;
+const README = /^readme/i;
+
+/**
+ * The files that spare a planner its first turn of reads: all the code of a small repository, and of a larger one
+ * what the issue names, the README and the root manifests. The `wanted` ones have room of their own.
+ */
+export async function startingFiles(
+  { repository, head, config, state }: StepContext,
+  wanted: readonly string[],
+  shownElsewhere: readonly string[],
+): Promise<string[]> {
+  const { roleOf, isManifest } = classifier(config);
+  const hidden = new Set([...shownElsewhere, ...specPaths(state)]);
+  const isShowable = (file: string): boolean => !file.startsWith(".pdlc/") && !hidden.has(file) && !isLockfile(file);
+  const isIntroduction = (file: string): boolean => README.test(baseName(file)) || isManifest(file);
+  const isOwnCode = (file: string): boolean => isCode(file) && ["source", "test", "support"].includes(roleOf(file));
+
+  const files = (await repository.listFiles(head)).filter((file) => !file.startsWith(".pdlc/"));
+  const asked = wanted.map((file) => file.replace(/^\.\//, "")).filter((file) => files.includes(file));
+  const named = namedFiles(`${state.origin.title}\n${state.origin.body}`, files);
+  const front = files.filter((file) => !file.includes("/") && isIntroduction(file)).slice(0, MOST_NAMES);
+  const whole = files.length <= SMALL_FILES ? files.filter((file) => isIntroduction(file) || isOwnCode(file)) : [];
+  const sizes = await repository.sizesOf(head, unique([...asked, ...named, ...front, ...whole]).filter(isShowable));
+
+  const own = fitting(asked, sizes);
+  const isSmall = sum(whole.map((file) => sizes.get(file) ?? 0)) <= ROOM_BYTES;
+  const rest = fitting(
+    [...named, ...front].filter((file) => !own.includes(file)),
+    sizes,
+  );
+  return unique([...(isSmall ? whole.filter((file) => sizes.has(file)) : []), ...rest, ...own]);
+}
+
+function fitting(files: readonly string[], sizes: ReadonlyMap<string, number>): string[] {
+  let room = ROOM_BYTES;
+  return unique(files).filter((file) => {
+    const size = sizes.get(file) ?? Number.POSITIVE_INFINITY;
+    if (size > room) return false;
+    room -= size;
+    return true;
+  });
+}
+
+/** The files that a text names: by path, inside a link or a stack trace, or by an ending that only one file has. */
+export function namedFiles(text: string, files: readonly string[]): string[] {
+  const words = unique(text.replaceAll("\\", "/").match(/[\p{L}\p{N}_@-]+(?:[./]+[\p{L}\p{N}_@-]+)*/gu) ?? []).filter(
+    (word) => /[./]/.test(word),
+  );
+  const names = new Set(words.map(baseName));
+  const namesakes = groupBy(
+    files.filter((file) => names.has(baseName(file))),
+    baseName,
+  );
+  const found = words.filter((word) => namesakes.has(baseName(word))).slice(0, MOST_NAMES);
+  return unique(
+    found.flatMap((word) => {
+      const candidates = namesakes.get(baseName(word)) ?? [];
+      const [longest] = candidates
+        .filter((file) => `/${word}`.endsWith(`/${file}`))
+        .sort((one, other) => other.length - one.length);
+      // A word starts after any dot, so `.config/app.yml` is read as `config/app.yml`.
+      const endings = candidates.filter((file) => file.endsWith(`/${word}`) || file === `.${word}`);
+      return longest ?? (endings.length === 1 ? endings : []);
+    }),
+  );
+}
