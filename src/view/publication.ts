@@ -24,7 +24,7 @@ import { blocks, bullets, code, defuse, details, fenced, inline, section } from 
 import { prose } from "./prose.ts";
 import { droppedNotice, patchNotice, readyNotice, revisionNotice, waitNotice } from "./notices.ts";
 import { retrospective } from "./records.ts";
-import { type Review, reviews } from "./reviews.ts";
+import { type Review, resolvedFindings, reviews } from "./reviews.ts";
 import { statusComment, statusSummary, verdictComment } from "./status.ts";
 
 export interface Comment {
@@ -89,9 +89,7 @@ export function publication(state: RunState, config: Config, setting: Setting): 
         body: outcomeText(job, work, range, 400),
       })),
     ),
-    resolved: state.findings
-      .filter(({ status, inDiff }) => inDiff && !["open", "noted"].includes(status))
-      .map(({ id }) => id),
+    resolved: resolvedFindings(state),
     issues: done(state, "accept").flatMap(({ outcome: { commit, faults } }) =>
       faults.map(({ title, detail }) => ({
         key: `fault-${state.origin.number}-${digest(title)}`,

@@ -1,4 +1,5 @@
 import { shortSha } from "../core/format.ts";
+import { groupBy } from "../core/lists.ts";
 import { plural } from "../core/text.ts";
 import { batchesOf, type Done, done, fails } from "../run/history.ts";
 import type { Critique } from "../run/outcomes.ts";
@@ -24,6 +25,8 @@ export interface Review {
   /** The same review with every finding in its body, for when GitHub refuses a line. */
   plainBody: string;
 }
+
+type Thread = [Finding, ...Finding[]];
 
 const CRITIC_NAMES: Record<CriticRole, string> = {
   advocate: "ADVOCATE",
@@ -57,8 +60,15 @@ export function reviews(state: RunState, setting: Setting): Review[] {
       );
       return [{ key: review.id, commit, body, comments: [], plainBody: body }];
     }
+    const threads = threadsOf(findings);
     return critiques.map((critique) => {
       const own = findings.filter(({ role }) => role === critique.role);
+      const started = threads.filter(([first]) => first.role === critique.role);
+      const joined = threads.flatMap(([first, ...rest]) =>
+        rest
+          .filter((one) => own.includes(one))
+          .map((one) => `${heading(one)} is posted with ${first.id}, which cites the same code.`),
+      );
       const text = (listed: Finding[]): string =>
         blocks(
           `**${CRITIC_NAMES[critique.role]}: ${fails(critique) ? "FAIL" : "PASS"}** on ${subjectOf(review)}.${own.length > 0 ? ` ${plural(own.length, "finding")}.` : ""}${mended(review, [critique], state)}`,
@@ -71,26 +81,53 @@ export function reviews(state: RunState, setting: Setting): Review[] {
               explanation(finding),
             ),
           ),
+          ...joined,
           extras(critique),
         );
-      const comments = own
-        .filter(({ inDiff }) => inDiff)
-        .map((finding) => ({
-          key: finding.id,
-          file: finding.file,
-          start: finding.start,
-          end: finding.end,
-          body: blocks(heading(finding), explanation(finding)),
-        }));
+      const comments = started.map(([first, ...rest]) => ({
+        key: first.id,
+        file: first.file,
+        start: first.start,
+        end: first.end,
+        body: blocks(
+          heading(first),
+          explanation(first),
+          ...rest.flatMap((one) => ["---", `${heading(one)} (${CRITIC_NAMES[one.role]})`, explanation(one)]),
+        ),
+      }));
       return {
         key: `${review.id}-${critique.role}`,
         commit,
         body: text(own.filter(({ inDiff }) => !inDiff)),
         comments,
-        plainBody: text(own),
+        plainBody: text([...own.filter(({ inDiff }) => !inDiff), ...started.flat()]),
       };
     });
   });
+}
+
+/** The findings whose threads can be resolved: a shared thread stays open while any of its findings stands. */
+export function resolvedFindings({ findings }: RunState): string[] {
+  return [...groupBy(findings, ({ review }) => review).values()]
+    .flatMap(threadsOf)
+    .filter((thread) => thread.every(({ status }) => status !== "open" && status !== "noted"))
+    .flatMap((thread) => thread.map(({ id }) => id));
+}
+
+/** One review's inline findings. Those of different critics share a thread if one's lines lie within the other's. */
+function threadsOf(findings: readonly Finding[]): Thread[] {
+  const holds = (outer: Finding, inner: Finding): boolean =>
+    outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
+  const threads: Thread[] = [];
+  for (const finding of findings.filter(({ inDiff }) => inDiff)) {
+    const shared = threads.find(
+      (thread) =>
+        thread.every(({ role }) => role !== finding.role) && (holds(thread[0], finding) || holds(finding, thread[0])),
+    );
+    if (shared) shared.push(finding);
+    else threads.push([finding]);
+  }
+  return threads;
 }
 
 export function placeLink({ commit, file, start, end }: Finding, setting: Setting): string {
