@@ -46,6 +46,8 @@ export const LIMITS = {
   toolResultCharacters: 40_000,
   /** What one critic reads of a diff at once, about 75,000 tokens. A longer diff is read in parts. */
   reviewPartCharacters: 300_000,
+  /** The code that critics are shown beside a diff or a spec. They read the rest with their tools. */
+  reviewCodeCharacters: 40_000,
   editedFileBytes: 8 * MIB,
   /** GitHub sends no larger webhook. */
   deliveryBytes: 25 * MIB,

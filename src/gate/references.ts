@@ -9,7 +9,8 @@ export interface Mention {
 }
 
 const INDEX = /^(index|__init__|mod|lib|main)$/;
-const BY_CLASS = /\.(java|kt|scala|groovy|cs|fs|vb|php|swift)$/;
+/** Languages in which a file is used by its class's name, with or without an import. */
+export const BY_CLASS = /\.(java|kt|scala|groovy|cs|fs|vb|php|swift)$/;
 const QUOTED = /["'`]([^"'`\s]{1,300})["'`]/g;
 
 /** The words to search for, to find whatever refers to `file`. */

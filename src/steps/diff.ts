@@ -8,6 +8,8 @@ const LINE_CHARACTERS = 2000;
 const CONTEXT = 8;
 const MODES: Record<string, string> = { "100755": "executable", "120000": "a link", "160000": "a submodule" };
 
+type Hunk = FilePatch["hunks"][number];
+
 export interface Range {
   from: string;
   to: string;
@@ -16,32 +18,62 @@ export interface Range {
 /**
  * The changes as critics read them, with each line's number in the new file, in as many parts as it takes.
  * Only lockfiles and binary files go unread, and their headings say so.
+ * A file that a range leaves with its text in `wanted` is shown with all its lines, and is then among `whole`.
  */
 export async function diffParts(
   repository: Repository,
   ranges: readonly Range[],
   isShown: (file: string) => boolean,
-): Promise<string[]> {
+  wanted: ReadonlyMap<string, string> = new Map(),
+): Promise<{ parts: string[]; whole: Set<string> }> {
   const parts = [""];
+  const whole = new Set<string>();
   const add = (heading: string, line: string): void => {
     const current = parts.at(-1) ?? "";
     if (current.length + line.length > LIMITS.reviewPartCharacters) parts.push(`${heading} (continued)\n${line}\n`);
     else parts[parts.length - 1] = `${current}${line}\n`;
   };
   for (const range of ranges) {
+    const texts = await repository.readFiles(range.to, [...wanted.keys()]);
     for (const file of await patchesOf(repository, range, isShown)) {
-      const heading = headingOf(file);
+      const text = texts.get(file.path);
+      const isWhole = !!text && !file.binary && text === wanted.get(file.path) && !whole.has(file.path);
+      if (isWhole) whole.add(file.path);
+      const heading = headingOf(file, isWhole);
+      const hunks = isWhole ? [widened(file.hunks, linesOf(text))] : file.hunks;
       add(heading, heading);
-      for (const hunk of isLockfile(file.path) ? [] : file.hunks) {
+      for (const hunk of isLockfile(file.path) ? [] : hunks) {
         for (const { line = "", row } of numbered(hunk)) {
           for (let at = 0; at < row.length; at += LINE_CHARACTERS)
             add(heading, `${line}\t${row.slice(at, at + LINE_CHARACTERS)}`);
         }
-        add(heading, "…");
+        if (!isWhole) add(heading, "…");
       }
     }
   }
-  return parts;
+  return { parts, whole };
+}
+
+/** Only LF ends a line, as in git. */
+export function linesOf(text: string): string[] {
+  return text.replace(/\n$/, "").split("\n");
+}
+
+/** One hunk that holds the others, and all the lines around them. */
+function widened(hunks: readonly Hunk[], lines: readonly string[]): Hunk {
+  const unchanged = (from: number, to?: number): string[] => lines.slice(from, to).map((line) => ` ${line}`);
+  let passed = 0;
+  const rows = hunks.flatMap((hunk) => {
+    const before = unchanged(passed, hunk.start - 1);
+    passed = endOf(hunk);
+    return [...before, ...hunk.rows];
+  });
+  return { start: 1, rows: [...rows, ...unchanged(passed)] };
+}
+
+/** The last of its lines in the new file. */
+function endOf({ start, rows }: Hunk): number {
+  return start + rows.filter((row) => row[0] !== "-").length - 1;
 }
 
 /** One NUL in a comment makes git take code for binary, and the code still runs. */
@@ -58,10 +90,11 @@ async function patchesOf(
   return [...all.filter((file) => !isHidden(file)), ...asText];
 }
 
-function headingOf({ path, was, deleted, binary, modes: [before, after] }: FilePatch): string {
+function headingOf({ path, was, deleted, binary, modes: [before, after] }: FilePatch, isWhole: boolean): string {
   const named = (file: string): string => (/\p{Cc}/u.test(file) ? JSON.stringify(file) : file);
   const notes = [
     deleted ? "deleted" : was === undefined ? "new" : was !== path && `was ${named(was)}`,
+    isWhole && "whole",
     before !== after && MODES[after],
     binary ? "binary, not shown" : isLockfile(path) && "a lockfile, not shown",
   ].filter(Boolean);
@@ -88,9 +121,5 @@ export async function hunkTest(
   { from, to }: Range,
 ): Promise<(file: string, start: number, end: number) => boolean> {
   const files = new Map(readPatches(await repository.diff(from, to)).map(({ path, hunks }) => [path, hunks]));
-  return (file, start, end) =>
-    files
-      .get(file)
-      ?.some((hunk) => start >= hunk.start && end < hunk.start + hunk.rows.filter((row) => row[0] !== "-").length) ??
-    false;
+  return (file, start, end) => files.get(file)?.some((hunk) => start >= hunk.start && end <= endOf(hunk)) ?? false;
 }

@@ -15,12 +15,13 @@ import {
   reviewsOf,
 } from "../run/history.ts";
 import type { RunState } from "../run/state.ts";
-import type { CriticRole, StepOf } from "../run/steps.ts";
+import type { CriticRole, Job, StepOf } from "../run/steps.ts";
 import { describeFinding, rulingsText } from "./assignment.ts";
 import type { StepContext } from "./context.ts";
 import { settledFindings } from "./findings.ts";
 
 const QUESTION_LIMIT = 40;
+const UNPROVEN_JOBS: Job["kind"][] = ["docs", "demo", "sync"];
 
 /** The work that no review of this subject has read yet. */
 function unread(state: RunState, { subject, ranges }: StepOf<"review">): Landing[] {
@@ -32,6 +33,41 @@ function unread(state: RunState, { subject, ranges }: StepOf<"review">): Landing
     (landing) =>
       (subject === "final" || [subject, ...batchesOf(subject)].includes(landing.job.subject)) && isAfter(landing, last),
   );
+}
+
+export function mayRunCode(state: RunState, { subject }: StepOf<"review">): boolean {
+  return subject !== "spec" && !state.origin.fork;
+}
+
+/** What pdlc has itself seen of the tests, if that still speaks for the code under review. */
+function knownResults({ state, head }: StepContext, step: StepOf<"review">): string | undefined {
+  if (state.origin.kind === "pull") {
+    const checks = state.verdicts.findLast((verdict) => verdict.head === head)?.report?.checks ?? [];
+    const settled = checks.filter(({ status }) => status === "pass" || status === "fail");
+    if (!settled.some(({ id }) => id === "commands")) return undefined;
+    const lines = settled.map(({ id, status, summary }) => `${id}: ${status}. ${summary}`);
+    return `pdlc's gate has run the project's checks on this commit:\n${tagged("report", lines.join("\n"))}`;
+  }
+  const qa = latest(state, "qa")?.outcome;
+  if (qa && qa.digest === state.digest)
+    return qa.failure ? undefined : "pdlc has run the project's checks on this change, and they pass.";
+  const landed = unread(state, step);
+  const isProven = landed.every(({ job, work }) => !UNPROVEN_JOBS.includes(job.kind) && work.files.length > 0);
+  return landed.length > 0 && isProven && state.personPushedSeq === undefined
+    ? "Before it merged each piece of this work, pdlc ran the tests related to that piece, and they passed."
+    : undefined;
+}
+
+function testingText(context: StepContext, step: StepOf<"review">): string[] {
+  const { test, testFiles } = context.config.commands;
+  if (!test) return [];
+  const known = knownResults(context, step);
+  if (!mayRunCode(context.state, step)) return known ? [known] : [];
+  return [
+    ...(known ? [known, "Do not repeat that: run code only to try a suspicion."] : []),
+    `Tests run with: ${testFiles ?? test}`,
+    ...(testFiles?.includes("{files}") ? ["In place of {files}, put the paths of the test files to run."] : []),
+  ];
 }
 
 /** What the critics of one review are all told about its scope. */
@@ -56,7 +92,7 @@ export async function scopeText(context: StepContext, step: StepOf<"review">): P
     ranges.length === 0
       ? "The diff is the whole change."
       : (recheck.length > 0 || tasks.length === 0) && "The diff is what has changed since the last review.",
-    config.commands.test && `Tests run with: ${config.commands.testFiles ?? config.commands.test}`,
+    ...testingText(context, step),
     strayed.length > 0 &&
       `It changes files that its tasks do not name: ${unique(strayed).join(", ")}. See whether it had to.`,
     dismissed.length > 0 &&

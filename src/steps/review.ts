@@ -4,19 +4,20 @@ import { tagged } from "../agents/roles/role.ts";
 import { readTools, runTool } from "../agents/tools/index.ts";
 import { allSettled } from "../core/promises.ts";
 import { groupBy, sum, unique } from "../core/lists.ts";
-import { approvedEquipment, fails, reviewsOf } from "../run/history.ts";
-import { recordPathsOf, specNameOf } from "../run/names.ts";
+import { approvedEquipment, fails, planOf, reviewsOf } from "../run/history.ts";
+import { CONTEXT_PATH, recordPathsOf, specNameOf } from "../run/names.ts";
 import type { Critique } from "../run/outcomes.ts";
 import type { CriticRole, StepOf } from "../run/steps.ts";
 import { flowsPath } from "../spec/flows.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { describeFinding } from "./assignment.ts";
 import type { StepContext, StepRunner } from "./context.ts";
-import { diffParts, hunkTest, type Range, unreadFiles } from "./diff.ts";
+import { hunkTest, type Range, unreadFiles } from "./diff.ts";
 import { type Examined, examine } from "./findings.ts";
 import { fileTexts, houseRules, instructions, layout, productContext, request, specDocuments } from "./pack.ts";
 import { specPaths } from "./protected.ts";
-import { roleBrief, scopeText, skepticQuestions } from "./review-brief.ts";
+import { mayRunCode, roleBrief, scopeText, skepticQuestions } from "./review-brief.ts";
+import { codeUnderReview, codeUnderSpec } from "./review-code.ts";
 
 interface Hearing {
   step: StepOf<"review">;
@@ -27,13 +28,19 @@ interface Hearing {
   isInDiff: (file: string, start: number, end: number) => boolean;
 }
 
+/** One hearing for each part of the diff; a spec has none, and is heard once. */
+interface Material {
+  parts: (string | undefined)[];
+  around: string[];
+}
+
 /** Opposed critics read the same material apart. Their verdicts are whatever their checked findings say. */
 export const review: StepRunner<"review"> = async (step, context) => {
   const { state, repository, base, head } = context;
   const isSpec = step.subject === "spec";
   const whole = { from: await repository.mergeBase(base, head), to: head };
-  const [parts, scope, questions, isInDiff, unread, ...common] = await Promise.all([
-    isSpec ? [undefined] : changes(step, whole, context),
+  const [{ parts, around }, scope, questions, isInDiff, unread, ...common] = await Promise.all([
+    isSpec ? planned(context) : changes(step, whole, context),
     scopeText(context, step),
     skepticQuestions(context, step),
     hunkTest(repository, whole),
@@ -55,7 +62,7 @@ export const review: StepRunner<"review"> = async (step, context) => {
   const heard: Critique[] = [];
   for (const [index, part] of parts.entries()) {
     const name = parts.length > 1 ? `part ${index + 1} of ${parts.length}; others read the rest` : undefined;
-    const pack = [...common.flat(), ...(part === undefined ? [] : [tagged("diff", part, name)]), scope];
+    const pack = [...common.flat(), ...(part === undefined ? [] : [tagged("diff", part, name)]), ...around, scope];
     heard.push(...(await hearAll({ step, context, pack, shared, questions: index === 0 ? questions : [], isInDiff })));
   }
   const critiques = [...groupBy(heard, ({ role }) => role)].map(([role, own]) => combined(role, own));
@@ -69,12 +76,18 @@ function lasting(common: readonly Part[], isSpec: boolean): Part[] {
   return [...common.slice(0, first).slice(-1), ...(isSpec ? [] : common.slice(-1))];
 }
 
-/** The pull request's own changes in the step's ranges, less what the spec above already shows. */
-async function changes({ ranges }: StepOf<"review">, whole: Range, context: StepContext): Promise<string[]> {
+async function planned(context: StepContext): Promise<Material> {
+  const files = planOf(context.state)?.batches.flatMap((batch) => batch.files) ?? [];
+  return { parts: [undefined], around: await codeUnderSpec(context, files) };
+}
+
+/** The pull request's own changes in the step's ranges, less what the documents above already show. */
+async function changes({ ranges }: StepOf<"review">, whole: Range, context: StepContext): Promise<Material> {
   const { state, repository, base } = context;
+  const drafted = (await repository.readFile(whole.from, CONTEXT_PATH)) === undefined ? [CONTEXT_PATH] : [];
   const shownApart =
     state.origin.kind === "issue"
-      ? [...specPaths(state), flowsPath(specNameOf(state)), ...Object.values(recordPathsOf(state))]
+      ? [...specPaths(state), flowsPath(specNameOf(state)), ...Object.values(recordPathsOf(state)), ...drafted]
       : [];
   // After a force-push the commit that was last reviewed may be gone, and then everything is read again.
   const known = await Promise.all(ranges.map(({ from }) => context.resolve(from)));
@@ -82,7 +95,7 @@ async function changes({ ranges }: StepOf<"review">, whole: Range, context: Step
   const ownAt = async (commit: string): Promise<string[]> =>
     (await repository.changedFiles(await repository.mergeBase(base, commit), commit)).map(({ path }) => path);
   const own = new Set((await Promise.all([whole.to, ...read.map(({ from }) => from)].map(ownAt))).flat());
-  return diffParts(repository, read, (file) => own.has(file) && !shownApart.includes(file));
+  return codeUnderReview(context, read, (file) => own.has(file) && !shownApart.includes(file));
 }
 
 /** The first critic starts alone: the others can read its prompt from the cache only once its answer has begun. */
@@ -105,7 +118,7 @@ async function hear(
   onFirstEvent?: () => void,
 ): Promise<Critique> {
   const { state, head, workshop } = context;
-  const mayRun = step.subject !== "spec" && !state.origin.fork;
+  const mayRun = mayRunCode(state, step);
   const questions = role === "skeptic" ? all : [];
   const earlier = state.findings.flatMap(({ id, role: raisedBy }) =>
     step.recheck.includes(id) && raisedBy === role ? id : [],

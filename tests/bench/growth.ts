@@ -93,7 +93,7 @@ const SUBJECTS: Record<string, Subject> = {
       const [repository, range] = [new Repository(folder), { from: "main^", to: "main" }];
       addedSecrets((await readChange(repository, range.from, range.to)).files);
       await hunkTest(repository, range);
-      return (await diffParts(repository, [range], () => true)).join("").match(/\(new\)\n/g)!.length;
+      return (await diffParts(repository, [range], () => true)).parts.join("").match(/\(new\)\n/g)!.length;
     },
   },
   repository: {

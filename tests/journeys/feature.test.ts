@@ -63,6 +63,15 @@ test("a labelled issue becomes a reviewed pull request, which merges only once t
   expect(
     github.jobs.filter(({ inputs }) => JSON.stringify(inputs).includes(KEY)).every(({ name }) => name === "work"),
   ).toBe(true);
+  // Critics start with the code and the results that they would otherwise fetch, and share it through the cache.
+  const onSpec = world.asked("specSkeptic")[0]?.opening;
+  const [onBatch, ...later] = world.asked("skeptic").map(({ opening }) => opening);
+  expect(onSpec).toContain('<file name="package.json">\n1\t{');
+  expect(onSpec).not.toContain("Tests run with");
+  expect(onBatch).toMatch(/related to that piece, and they passed.\nDo not repeat.*In place of \{files\}/s);
+  expect(later.at(-1)).toMatch(/<product-context>.*\(new; whole\).*checks on this change, and they pass/s);
+  expect(later.at(-1)).not.toContain("=== .pdlc/product-context.md");
+  expect([...world.asked("advocate"), ...world.asked("skeptic")].filter((one) => one.missedCache)).toEqual([]);
   expect(world.verdictWriters()).toEqual(["publish"]);
 
   expect((await maya.merge(world.pull.number)).merged).toBe(true);

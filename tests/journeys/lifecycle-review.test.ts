@@ -140,6 +140,10 @@ test("a person's pull request and a fork's get both critics, and nothing in them
     const pull = await author.openPull({ head: `${login}-points`, title: "Points", body: "Mine.", fork });
     await world.comment("/pdlc review", { on: pull });
 
+    const told = world.asked("skeptic").at(-1)?.opening;
+    // A green gate begins no log, so no result is known yet.
+    expect(told).not.toContain("has run the project's checks");
+    expect(told?.includes("Tests run with")).toBe(!fork);
     const [advocate, skeptic] = world.reviews(pull);
     expect(advocate?.body).toContain("**ADVOCATE: PASS** on this pull request.");
     expect(skeptic?.comments[0]?.body).toContain(fork ? "F1 (blocking):" : "F1 (blocking, proven):");
@@ -150,7 +154,9 @@ test("a person's pull request and a fork's get both critics, and nothing in them
 
   world.script.skeptic = passes;
   await world.github.as("dev").commit("dev-points", { "src/points.js": POINTS });
+  await world.settle();
   await world.comment("/pdlc review", { on: 1 });
+  expect(world.asked("skeptic").at(-1)?.opening).toContain("on this commit:\n<report>\ncommands: pass.");
   expect(world.reviews(1).at(-1)?.body).toContain("No findings in this pull request.** Fixed: F1.");
   expect(world.reviews(1).flatMap(({ comments }) => comments)).toMatchObject([{ resolved: true }]);
 });

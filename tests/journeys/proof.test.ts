@@ -86,6 +86,7 @@ test("a push after green is reviewed and judged again, while a merge of the base
 
   const diff = /<diff>.*<\/diff>/s.exec(world.asked("skeptic")[1]?.opening ?? "")?.[0];
   expect(diff).toContain("+// Whole euros only.");
+  expect(world.asked("skeptic")[1]?.opening).not.toContain("related to that piece");
   expect(diff).not.toMatch(/oolong|points.test.js/);
   expect(await github.git("merge-base", pushed, world.pull.headSha)).toBe(pushed);
   expect((await maya.merge(number)).merged).toBe(true);

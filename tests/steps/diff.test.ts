@@ -20,7 +20,9 @@ test("critics are shown every changed file, whatever its name or bytes, or are t
   });
   const range = { from: main, to };
 
-  const [shown] = await diffParts(repository, [range], (file) => !file.startsWith('"'));
+  const {
+    parts: [shown],
+  } = await diffParts(repository, [range], (file) => !file.startsWith('"'));
   for (const index of names.keys()) expect(shown).toContain(`1\t+body ${index};\n`);
   expect(shown).toContain("=== q.sql\n\t--- a\n1\t+++ b/other\n2\t select 1;\n");
   expect(shown).toContain("hidden();");

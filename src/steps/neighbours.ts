@@ -1,0 +1,86 @@
+import { groupBy, unique } from "../core/lists.ts";
+import { referrers, type View } from "../evidence/views.ts";
+import { type Classifier, folderOf, isCode } from "../gate/paths.ts";
+import { BY_CLASS, wordsFor } from "../gate/references.ts";
+import type { Repository } from "../git/repository.ts";
+
+/** A search reads every file that it covers, so in a large repository it covers only the folders near a change. */
+const SEARCHED_FILES = 2000;
+const SEARCHES = 3;
+const MAY_IMPORT = /\b(import|from|require\w*|use|mod)\b|^\s*(\w+ )?"[^"]+"\s*$/;
+
+/** The code that some files import, and the `conftest.py` nearest to each Python test. The closest come first. */
+export async function importsOf(
+  texts: ReadonlyMap<string, string>,
+  all: readonly string[],
+  paths: Classifier,
+): Promise<string[]> {
+  const own = [...texts.keys()].filter(isCode);
+  const lines = own.flatMap((path) =>
+    unique(texts.get(path)?.split("\n") ?? []).flatMap((text) =>
+      BY_CLASS.test(path) || MAY_IMPORT.test(text) ? [{ path, text }] : [],
+    ),
+  );
+  const words = new Set(lines.flatMap(({ text }) => text.split(/\W+/)));
+  const named = all.filter(
+    (file) =>
+      wordsFor(file).some((name) => name.match(/\w+/g)?.every((word) => words.has(word))) &&
+      isCode(file) &&
+      !["generated", "test"].includes(paths.roleOf(file)),
+  );
+  const view: View = { files: own, read: async () => new Map(texts), search: async () => lines };
+  const users = await referrers(view, named, () => true);
+  const conftests = own
+    .filter((file) => file.endsWith(".py") && paths.isTest(file))
+    .flatMap(
+      (test) =>
+        foldersAbove(test)
+          .map((folder) => `${folder}conftest.py`)
+          .find((file) => all.includes(file)) ?? [],
+    );
+  return closestFirst([...named.filter((file) => users.get(file)?.length), ...conftests], own);
+}
+
+/** The code that imports some files: source before tests, and the closest first. */
+export async function callersOf(
+  repository: Repository,
+  commit: string,
+  files: readonly string[],
+  all: readonly string[],
+  paths: Classifier,
+): Promise<string[]> {
+  const isSmall = (folder: string): boolean => all.filter((file) => file.startsWith(folder)).length <= SEARCHED_FILES;
+  const byFolder = [...groupBy(files, (file) => foldersAbove(file).findLast(isSmall))];
+  const found = await Promise.all(
+    byFolder.slice(0, SEARCHES).map(async ([folder, inside]) => {
+      if (folder === undefined) return [];
+      const view: View = {
+        files: all,
+        read: (wanted) => repository.readFiles(commit, wanted),
+        search: async (words) =>
+          (await repository.search(`${commit}:${folder.slice(0, -1)}`, words)).map(({ path, text }) => ({
+            path: `${folder}${path}`,
+            text,
+          })),
+      };
+      const users = await referrers(view, inside, (file) => isCode(file) && paths.roleOf(file) !== "generated");
+      return [...users.values()].flat();
+    }),
+  );
+  const callers = closestFirst(found.flat(), files);
+  return [...callers.filter((file) => !paths.isTest(file)), ...callers.filter(paths.isTest)];
+}
+
+/** From the file's own folder up to "", each of the others with its closing slash. */
+function foldersAbove(file: string): string[] {
+  const folder = folderOf(file);
+  return folder === "" ? [""] : [`${folder}/`, ...foldersAbove(folder)];
+}
+
+function closestFirst(files: readonly string[], to: readonly string[]): string[] {
+  const near = new Set(to.flatMap(foldersAbove));
+  return unique(files)
+    .map((file) => ({ file, steps: foldersAbove(file).findIndex((folder) => near.has(folder)) }))
+    .sort((one, other) => one.steps - other.steps)
+    .map(({ file }) => file);
+}
