@@ -56,7 +56,7 @@ export class Git {
   run(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
     if (!options.isFixed) return this.#start(args, options);
     const remembered = this.#remembered;
-    const key = args.join("\0");
+    const key = [...args, options.input].join("\0");
     const result = remembered.get(key) ?? this.#start(args, options);
     remembered.delete(key);
     remembered.set(key, result);

@@ -149,7 +149,7 @@ export class Repository {
 
   /** The lines of a commit or tree that hold one of `words`. */
   search(treeish: string, words: readonly string[]): Promise<FoundLine[]> {
-    return searchLines(this.git, words, treeish);
+    return searchLines(this.git, words, treeish, fixedBy(treeish));
   }
 
   /** A renamed file counts as one deleted and one added. */

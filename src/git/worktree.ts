@@ -17,7 +17,7 @@ export class Worktree {
   readonly gitDir: string;
   readonly #git: Git;
 
-  private constructor(repository: Repository, root: string) {
+  private constructor(repository: Repository, root: string, index?: string) {
     this.repository = repository;
     this.dir = path.join(root, "tree");
     this.gitDir = path.join(root, "git");
@@ -25,6 +25,7 @@ export class Worktree {
       GIT_DIR: this.gitDir,
       GIT_WORK_TREE: this.dir,
       GIT_OBJECT_DIRECTORY: repository.objectsDir,
+      ...(index && { GIT_INDEX_FILE: index }),
     });
   }
 
@@ -122,6 +123,14 @@ export class Worktree {
     await this.#withFiles(["update-index", "--force-remove"], deleted.filter(keep));
     await this.#withFiles(["update-index", "--add", "--remove"], [...edited, ...untracked.filter(fits)].filter(keep));
     return this.#git.text(["write-tree"]);
+  }
+
+  /** The tree that `snapshot` would give. Nothing is recorded, so `git diff` in the folder still shows the edits. */
+  async preview(keep: (file: string) => boolean): Promise<string> {
+    const root = path.dirname(this.dir);
+    const index = path.join(root, "preview");
+    await cp(path.join(this.gitDir, "index"), index, { preserveTimestamps: true });
+    return new Worktree(this.repository, root, index).snapshot(keep);
   }
 
   /** Tracked files whose size or time differs. A file behind a link counts as deleted, and submodules never count. */

@@ -5,10 +5,14 @@ import { globMatcher } from "../gate/paths.ts";
 import { withFiles, type Workspace } from "../workspace/workspace.ts";
 import type { StepContext } from "./context.ts";
 import { isLockfile, isProtected, protectedPaths } from "./protected.ts";
+import type { Rehearsal } from "./rehearsal.ts";
 
 /** What tools leave behind, whether or not the project ignores it. */
 const LITTER =
   /(^|\/)(node_modules|__pycache__|\.pytest_cache|\.venv|\.nyc_output|[^/]+\.egg-info)\/|(^|\/)\.coverage$|^(coverage|target)\//;
+
+/** Slower tests would not be over, twice, before a model has answered. */
+const QUICK_TESTS_MS = 10_000;
 
 /** An Actor's workspace: its tools, and the tree that its edits have made. */
 export class Bench {
@@ -17,6 +21,8 @@ export class Bench {
   readonly #start: string;
   readonly #isKept: (file: string) => boolean;
   readonly #tracked: Set<string>;
+  /** Git reads the tree from outside the sandbox, so no command may change it meanwhile. */
+  #previewing: Promise<void> | undefined;
 
   private constructor(
     workspace: Workspace,
@@ -50,18 +56,33 @@ export class Bench {
   tools(): Tool[] {
     const { workspace } = this;
     const readOnly = protectedPaths(this.#context.state);
-    return [
+    const tools = [
       ...readTools(workspace),
       ...editTools(workspace, { protectedPaths: readOnly }),
       runTool(workspace, { readOnly }),
     ];
+    return tools.map((tool) => ({
+      ...tool,
+      run: async (input, context) => {
+        await this.#previewing;
+        return tool.run(input, context);
+      },
+    }));
   }
 
-  /** Formats the files that were edited and runs their tests. */
-  async afterEdits(files: readonly string[]): Promise<string | undefined> {
-    const { config, signal } = this.#context;
+  /** Formats the files that were edited and runs their tests. If those pass, the work may be done, so it is rehearsed. */
+  async afterEdits(files: readonly string[], rehearsal?: Rehearsal): Promise<string | undefined> {
+    const { config, clock, signal } = this.#context;
+    rehearsal?.end();
     const formatted = await this.#format(files);
+    const startedAt = clock.now();
     const tests = await runRelatedTests(this.workspace, config, files, signal);
+    if (rehearsal && tests?.passed && clock.now() - startedAt < QUICK_TESTS_MS) {
+      this.#previewing = this.workspace.worktree.preview(this.#isKept).then(
+        (tree) => rehearsal.begin(tree),
+        () => {},
+      );
+    }
     const result =
       tests && `${tests.passed ? "The related tests pass." : "The related tests fail."}\n${tests.report}`.trim();
     return [formatted, result].filter(Boolean).join("\n") || undefined;
@@ -79,6 +100,7 @@ export class Bench {
         present: changed.flatMap(({ path, status }) => (status === "deleted" ? [] : path)),
       };
     };
+    await this.#previewing;
     let made = await changes();
     if (this.#context.config.commands.format) {
       await this.#format(made.present);
@@ -87,6 +109,11 @@ export class Bench {
     // From here on, what is tested is exactly what would be committed.
     await worktree.show(made.tree);
     return made;
+  }
+
+  /** Resolves once nothing but its caller uses the workspace. */
+  async settled(): Promise<void> {
+    await this.#previewing;
   }
 
   async #format(files: readonly string[]): Promise<string | undefined> {

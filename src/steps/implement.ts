@@ -8,6 +8,7 @@ import { Bench } from "./bench.ts";
 import { addedDependencies, claimFaults, flowsOf, retiresOf } from "./claims.ts";
 import type { StepContext } from "./context.ts";
 import { loadSpec } from "./planning.ts";
+import { Rehearsal } from "./rehearsal.ts";
 
 /** Checked work that is not committed yet, or the reason why there is none. */
 export type Made = (Omit<Work, "base" | "commit"> & { tree: string; parents?: string[] }) | { blocked: string };
@@ -44,11 +45,16 @@ export async function implement(
     (proofFiles.length > 0 ? await repository.commitEdits(head, proofs, "Add the critics' tests") : head);
   const due = tasksOf(state, job);
   // Read while the workspace is being made.
-  const reading = Promise.all([loadSpec(context), actorPack(context, job, start, proofFiles)]);
+  const reading = Promise.all([
+    loadSpec(context),
+    actorPack(context, job, start, proofFiles),
+    job.kind === "batch" ? undefined : repository.mergeBase(base, head),
+  ]);
   reading.catch(() => {});
 
   return workshop.ready(context, start, async (workspace) => {
-    const [bench, [spec, pack]] = await Promise.all([Bench.open(workspace, context, head), reading]);
+    const [bench, [spec, pack, trunk]] = await Promise.all([Bench.open(workspace, context, head), reading]);
+    const rehearsal = variation.isUnproven ? undefined : new Rehearsal(context, { base: head, trunk });
     let checked = { tree: "", files: [] as string[] };
     const check = async (result: ActorResult): Promise<string | undefined> => {
       if (result.blocked) return undefined;
@@ -69,7 +75,6 @@ export async function implement(
       ];
       if (faults.length > 0) return faults.join("\n");
       if (variation.isUnproven || (files.length === 0 && result.flows.length === 0)) return undefined;
-      const fork = job.kind === "batch" ? undefined : await repository.mergeBase(base, head);
       const proof = await proveBatch({
         workspace,
         config,
@@ -77,28 +82,31 @@ export async function implement(
         tree,
         flows: flowsOf(result),
         retires: result.retires ?? [],
-        trunk: fork,
+        trunk,
+        rehearsed: rehearsal?.end(),
         signal,
       });
       return proof.proven ? undefined : proof.report;
     };
     const amend = (result: ActorResult): ActorResult => variation.amend?.(result) ?? result;
     const play = (problem: string | undefined): Promise<ActorResult> =>
-      context.play(actor, actorModel(state, job), {
-        ...pack,
-        brief: actorBrief(
-          context,
-          job,
-          spec,
-          answers,
-          variation.brief && [...variation.brief, tagged("problem", problem ?? "")],
-        ),
-        tools: bench.tools(),
-        // A Tester's tests cannot pass yet, and being told so would only tempt it to write the code.
-        afterEdits: job.part === "tester" ? undefined : (files) => bench.afterEdits(files),
-        check: (result) => check(amend(result)),
-        maxChecks: CHECKS,
-      });
+      context
+        .play(actor, actorModel(state, job), {
+          ...pack,
+          brief: actorBrief(
+            context,
+            job,
+            spec,
+            answers,
+            variation.brief && [...variation.brief, tagged("problem", problem ?? "")],
+          ),
+          tools: bench.tools(),
+          // A Tester's tests cannot pass yet, and being told so would only tempt it to write the code.
+          afterEdits: job.part === "tester" ? undefined : (files) => bench.afterEdits(files, rehearsal),
+          check: (result) => check(amend(result)),
+          maxChecks: CHECKS,
+        })
+        .finally(() => bench.settled().then(() => rehearsal?.end()));
     const problem = variation.claimed && (await check(variation.claimed));
     const result = variation.claimed && !problem ? variation.claimed : amend(await play(problem));
     if (result.blocked) return { blocked: result.blocked };

@@ -1,3 +1,5 @@
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
 import type { Config } from "../config/schema.ts";
 import { PdlcError } from "../core/errors.ts";
 import { clipMiddle } from "../core/text.ts";
@@ -25,6 +27,7 @@ export class Workshop {
   readonly #scratch: string;
   readonly #templates = new Map<string, Promise<Shelf>>();
   readonly #readers: Shelf;
+  readonly #idleCores = pLimit(Math.ceil(availableParallelism() / 2));
 
   constructor(repository: Repository, runner: Runner, scratch: string) {
     this.#repository = repository;
@@ -52,6 +55,11 @@ export class Workshop {
     this.#templates.set(key, template);
     template.catch(() => this.#templates.delete(key));
     return (await template).lend(commit, use);
+  }
+
+  /** The same for work that nobody waits for, which gets at most half of the cores. */
+  aside(site: Site, commit: string, signal: AbortSignal, use: (workspace: Workspace) => Promise<void>): Promise<void> {
+    return this.#idleCores(() => (signal.aborted ? undefined : this.ready(site, commit, use)));
   }
 
   /**
