@@ -1,7 +1,18 @@
 import { unique } from "../core/lists.ts";
-import { type Done, done, isAfter, landings, openFindings, planning, reviewsOf, running } from "../run/history.ts";
+import {
+  type Done,
+  done,
+  isAfter,
+  landings,
+  openFindings,
+  planning,
+  planOf,
+  reviewsOf,
+  running,
+} from "../run/history.ts";
 import type { RunState } from "../run/state.ts";
 import type { CriticRole, Job, Step } from "../run/steps.ts";
+import { chainLengths } from "../spec/graph.ts";
 import { beforeFixing, findingsKey } from "./consensus.ts";
 import { ask, HOLD, type Move, run } from "./move.ts";
 
@@ -60,9 +71,11 @@ export function awaitingIntegration(state: RunState): Done<"build">[] {
   return done(state, "build").filter(({ id, step, outcome }) => outcome.work && !step.job.part && !tried.has(id));
 }
 
-/** Integration goes one build at a time. */
+/** Integration goes one build at a time. Of batches, the one with the longest chain behind it goes first. */
 export function nextIntegration(state: RunState): Step[] {
-  const [next] = awaitingIntegration(state);
+  const lengths = chainLengths(planOf(state)?.batches ?? []);
+  const urgency = ({ step }: Done<"build">): number => lengths.get(step.job.key) ?? Number.MAX_SAFE_INTEGER;
+  const [next] = awaitingIntegration(state).sort((one, other) => urgency(other) - urgency(one));
   const busy = running(state).some(({ step }) => step.kind === "integrate");
   return next && !busy ? [{ kind: "integrate", build: next.id }] : [];
 }

@@ -205,3 +205,11 @@ test("lanes are called only for builds that have no place, and take nothing but 
   alone.next();
   expect(lanesToCall(alone.state, alone.policy, new Map(), 0)).toEqual([]);
 });
+
+test("of two builds that wait, the one with a chain behind it is integrated first", () => {
+  const log = planned([batch("b1"), batch("b2"), batch("b3", { after: ["b2"] })]);
+  log.next();
+  log.end("build:b1").end("build:b2");
+  const second = done(log.state, "build").find(({ step }) => step.job.key === "b2")!;
+  expect(log.next()).toEqual([keyOf({ kind: "integrate", build: second.id })]);
+});
