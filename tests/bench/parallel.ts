@@ -17,7 +17,7 @@ import { seeded } from "./random.ts";
 const REQUEST_MS = 2000;
 const BATCHES = 12;
 const WIDTH = parseConfig(undefined).limits.width;
-/** After the tests are written, after the code is, and on finishing with and without the code. */
+/** After the tests are written, after the code is, and for the proof with and without the code. */
 const TEST_RUNS = 4;
 
 export function graphsFor(seed: number): Record<"wide" | "chained" | "mixed", Graph> {
@@ -93,19 +93,24 @@ export async function measurePlan(graph: Graph, width: number, testMs: number) {
     );
     const ms = end - state.steps.find(({ step }) => step.kind === "build")!.started.at;
 
-    const own = (name: string): number => {
+    const own = (name: string, runMs: number): number => {
       const requests = claude.requests.filter((request) => roleOf(request) === "actor" && moduleOf(request) === name);
       const { work, range } = landings(state).find(({ job }) => job.files.includes(`src/${name}.js`))!;
       const retests = work.base === range.from ? 0 : 1;
-      return requests.length * REQUEST_MS + (TEST_RUNS + retests) * testMs;
+      return requests.length * REQUEST_MS + (TEST_RUNS + retests) * runMs;
     };
-    const chain = (name: string): number => own(name) + Math.max(0, ...graph[name]!.map(chain));
-    const limitMs = Math.max(...names.map(chain), sum(names.map(own)) / width);
-    const reviewMs =
-      REQUEST_MS *
-      claude.requests.filter((one) => ["advocate", "skeptic"].includes(roleOf(one)) && one.endedAt! <= end).length;
-    const ratioCountingReviews = ms / Math.max(limitMs, (sum(names.map(own)) + reviewMs) / width);
-    return { width, seconds: ms / 1000, limitSeconds: limitMs / 1000, ratio: ms / limitMs, ratioCountingReviews };
+    const limitOf = (runMs: number): number => {
+      const chain = (name: string): number => own(name, runMs) + Math.max(0, ...graph[name]!.map(chain));
+      return Math.max(...names.map(chain), sum(names.map((name) => own(name, runMs))) / width);
+    };
+    const [limitMs, modelMs] = [limitOf(testMs), limitOf(0)];
+    return {
+      width,
+      seconds: ms / 1000,
+      limitSeconds: limitMs / 1000,
+      ratio: ms / limitMs,
+      overModelAlone: ms / modelMs,
+    };
   } finally {
     await world.close();
   }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { parseConfig } from "../../src/config/schema.ts";
-import { proveBatch } from "../../src/evidence/batch.ts";
+import { proveBatch, rehearseBatch } from "../../src/evidence/batch.ts";
 import { runRelatedTests, tryFailingTest } from "../../src/evidence/related.ts";
 import { packTests, unpackTests } from "../../src/evidence/results.ts";
 import { runQa } from "../../src/evidence/suite.ts";
@@ -126,6 +126,47 @@ describe("proveBatch", () => {
     };
     expect((await proveBatch(request)).proven).toBe(false);
     expect(await proveBatch({ ...request, trunk: repo.main })).toEqual({ proven: true });
+  });
+});
+
+describe("rehearseBatch", () => {
+  /** Rehearses one set of edits in a workspace of its own, and then proves another. */
+  const proveAfter = async (rehearsedEdits, edits = rehearsedEdits, flow = fineFlow) => {
+    const { repo, workspace, commands } = await workOn(edits);
+    const other = await Workspace.create(repo.repository, repo.main, watchedRunner(), scratchFolder());
+    writeFiles(other.worktree.dir, rehearsedEdits);
+    const rehearsed = { runs: new Map(), trials: new Map() };
+    await rehearseBatch(
+      { workspace: other, config, base: repo.main, tree: await other.worktree.snapshot() },
+      rehearsed,
+    );
+    const tree = await workspace.worktree.snapshot();
+    const request = { workspace, config, base: repo.main, tree, flows: [flow], retires: [], rehearsed };
+    return { ...(await proveBatch(request)), runs: commands().length };
+  };
+  const withTest = (body) => ({ ...finesCode, "test/fines.test.mjs": testFile({ "../src/fines.mjs": "fine" }, body) });
+
+  it("leaves the proof of the same tree nothing to run", async () => {
+    expect(await proveAfter(finesCode)).toEqual({ proven: true, runs: 0 });
+  });
+
+  it("still holds the claims to the results", async () => {
+    const proof = await proveAfter(finesCode, finesCode, { ...fineFlow, tests: ["fines each late dya"] });
+    expect(proof.report).toContain("The nearest name");
+  });
+
+  it("says nothing of another tree, and keeps no failure", async () => {
+    const wrong = withTest({ "fines each late day": "same(fine(3), 0)" });
+    expect(await proveAfter(finesCode, wrong)).toMatchObject({ proven: false, runs: 1 });
+    expect(await proveAfter(wrong)).toMatchObject({ proven: false, runs: 1 });
+  });
+
+  it("takes its tree from a preview, which records nothing", async () => {
+    const { workspace } = await workOn(finesCode);
+    const { worktree } = workspace;
+    const tree = await worktree.preview(() => true);
+    expect(await worktree.untracked()).toEqual(Object.keys(finesCode).sort());
+    expect(await worktree.snapshot()).toBe(tree);
   });
 });
 
