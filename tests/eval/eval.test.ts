@@ -35,23 +35,32 @@ async function evaluate(script: Script, ...flags: string[]) {
   return { ...ended, claude, summary: JSON.parse(ended.stdout || "null") };
 }
 
-test.each(["tune", "report"])("the %s set has six faulty diffs and four clean ones, of a like size", (set) => {
-  const diffs = CASES.filter((one) => one.set === set);
-  expect([diffs.length, diffs.filter(({ fault, hidden }) => fault && hidden).length]).toEqual([10, 6]);
-  const linesOnlyIn = (one = "", other = "") => {
-    const rest = other.split("\n");
-    return one.split("\n").filter((line) => !rest.includes(line) || rest.splice(rest.indexOf(line), 1).length === 0)
-      .length;
-  };
-  for (const { id, project, changed } of diffs) {
-    const size = Object.entries(changed).reduce(
-      (lines, [file, text]) => lines + linesOnlyIn(text, project[file]) + linesOnlyIn(project[file], text),
-      0,
-    );
-    expect.soft(size, id).toBeGreaterThanOrEqual(30);
-    expect.soft(size, id).toBeLessThanOrEqual(120);
-  }
-});
+test.each([
+  { set: "tune", faulty: 12, clean: 8, least: 30, most: 120 },
+  { set: "report", faulty: 6, clean: 4, least: 60, most: 200 },
+])(
+  "the $set set has $faulty faulty diffs and $clean clean ones, of a like size",
+  ({ set, faulty, clean, least, most }) => {
+    const diffs = CASES.filter((one) => one.set === set);
+    expect([diffs.length, diffs.filter(({ fault, hidden }) => fault && hidden).length]).toEqual([
+      faulty + clean,
+      faulty,
+    ]);
+    const linesOnlyIn = (one = "", other = "") => {
+      const rest = other.split("\n");
+      return one.split("\n").filter((line) => !rest.includes(line) || rest.splice(rest.indexOf(line), 1).length === 0)
+        .length;
+    };
+    for (const { id, project, changed } of diffs) {
+      const size = Object.entries(changed).reduce(
+        (lines, [file, text]) => lines + linesOnlyIn(text, project[file]) + linesOnlyIn(project[file], text),
+        0,
+      );
+      expect.soft(size, id).toBeGreaterThanOrEqual(least);
+      expect.soft(size, id).toBeLessThanOrEqual(most);
+    }
+  },
+);
 
 test("a witness fails on its diff and passes once it is mended, and a mend that mends nothing is noticed", async () => {
   const one = named("tune/invoices-allocate");
@@ -71,8 +80,8 @@ test("only blocking findings on a fault's lines count, and an unscored trial mee
   const figures = (findings: (one: Case) => object[]) => summarise(results(findings)).critics[0];
   const moved = (change: (finding: any) => object) => (one: Case) =>
     onFault(one).map((finding) => ({ ...finding, ...change(finding) }));
-  expect(figures(onFault)).toMatchObject({ found: 6, realShare: 1, cleanBlocked: 0, costUsd: 5, met: true });
-  expect(figures(wolf)).toMatchObject({ found: 0, blocking: 10, realShare: 0, cleanBlocked: 4, met: false });
+  expect(figures(onFault)).toMatchObject({ found: 12, realShare: 1, cleanBlocked: 0, costUsd: 10, met: true });
+  expect(figures(wolf)).toMatchObject({ found: 0, blocking: 20, realShare: 0, cleanBlocked: 8, met: false });
   expect(figures(moved(() => ({ severity: "minor" })))).toMatchObject({ found: 0, realShare: null, met: false });
   expect(figures(moved(({ start }) => ({ start: start - 1, end: start - 1 })))).toMatchObject({ found: 0 });
   expect(summarise([...results(onFault), { id: "tune/lost", requests: 0, costUsd: 0, error: "x" }]).met).toBe(false);
