@@ -4,7 +4,6 @@ import { systemClock } from "../core/clock.ts";
 import { PdlcError } from "../core/errors.ts";
 import type { Grant } from "../github/app-protocol.ts";
 import { API_VERSION, connect, type GitHub, statusOf } from "../github/client.ts";
-import { leanFetch } from "./lean-fetch.ts";
 import { Memory } from "./memory.ts";
 import type { Settings } from "./settings.ts";
 
@@ -101,7 +100,6 @@ export class App {
         workflow: WORKFLOW,
         app: { id },
         patienceMs: PATIENCE_MS,
-        fetch: leanFetch,
         isLasting: true,
       },
       systemClock,

@@ -1,6 +1,7 @@
 import { Octokit } from "@octokit/rest";
 import type { Clock } from "../core/clock.ts";
 import { messageOf } from "../core/errors.ts";
+import { leanFetch } from "./lean-fetch.ts";
 
 export interface Connection {
   apiUrl: string;
@@ -18,7 +19,7 @@ export interface Connection {
   app?: AppRole;
   /** The longest pause before a request is tried again. By default, as long as GitHub asks. */
   patienceMs?: number;
-  /** In place of Node's own. It gets no signal, and must give up by itself. */
+  /** In place of the network. */
   fetch?: unknown;
   /** For a client that outlives a job: it keeps no answers, which would pile up. */
   isLasting?: boolean;
@@ -49,8 +50,6 @@ interface HttpError {
 export const ACTIONS_LOGIN = "github-actions[bot]";
 export const API_VERSION = "2022-11-28";
 const ATTEMPTS = 4;
-export const REQUEST_TIMEOUT_MS = 60_000;
-export const TOO_LATE = "GitHub did not answer in time.";
 
 export function statusOf(error: unknown): number | undefined {
   return (error as HttpError | undefined)?.status;
@@ -97,7 +96,7 @@ function clientFor(
     baseUrl: connection.apiUrl,
     userAgent: "pdlc",
     log,
-    request: { log, fetch: connection.fetch },
+    request: { log, fetch: connection.fetch ?? leanFetch },
   });
   const seen = new Map<string, Awaited<ReturnType<Octokit["request"]>>>();
 
@@ -112,11 +111,8 @@ function clientFor(
       });
       // An answer that has not changed costs nothing of the hourly limit.
       if (earlier?.headers.etag) options.headers["if-none-match"] = earlier.headers.etag;
-      // Unlike AbortSignal.timeout, this lets go of the request as soon as it is answered.
-      const limit = connection.fetch ? undefined : new AbortController();
-      const timer = limit && setTimeout(() => limit.abort(new Error(TOO_LATE)), REQUEST_TIMEOUT_MS);
       // With no hook, the request skips Octokit's log, which builds it a second time only to say nothing.
-      options.request = { ...options.request, signal: limit?.signal, hook: undefined };
+      options.request = { ...options.request, hook: undefined };
       try {
         const response = await octokit.request(options);
         if (key !== undefined && response.headers.etag && !isFullLastPage(response))
@@ -127,8 +123,6 @@ function clientFor(
         const pause = pauseAfter(error as HttpError, isRepeatable(options), attempt, clock.now());
         if (pause === undefined || pause > (connection.patienceMs ?? pause) || attempt === ATTEMPTS) throw error;
         await clock.sleep(pause);
-      } finally {
-        clearTimeout(timer);
       }
     }
   });
