@@ -14,6 +14,7 @@ import { planScript } from "../support/plans.ts";
 import { roleOf } from "../support/script.ts";
 import { LOYALTY_ISSUE } from "../support/shop.ts";
 import { openWorld, type World, type WorldOptions } from "../support/world.ts";
+import { outside, spanOfGit, spansOfCalls } from "./overhead/spans.ts";
 import { overheadBytes, REQUEST, SMALL_EDIT, SMALL_PROJECT } from "./overhead/task.ts";
 
 const PUBLISHED = { firstRequestBytes: 55_673, requests: 4, startMs: 335, peakMemoryMiB: 216 };
@@ -65,14 +66,16 @@ async function smallEdit(scratch: string): Promise<Figures> {
     demandGreen(world);
     const { requests } = world.claude;
     const actors = requests.filter((request) => roleOf(request) === "actor");
-    const { startedAt, peakMiB, moments } = JSON.parse(readFileSync(file, "utf8").split("\n")[0]!);
-    const wholeMs = requests[0]!.startedAt - startedAt;
-    const { waitedMs, startingGitMs } = moments.findLast(({ at }: Figures) => at! < wholeMs);
+    const { startedAt, peakMiB, busyMs, gits, calls } = JSON.parse(readFileSync(file, "utf8").split("\n")[0]!);
+    const start = { from: startedAt, to: requests[0]!.startedAt };
+    const served = world.github.requests.filter((request) => world.jobOf(request)?.name === "work");
+    const waits = [...gits.map(spanOfGit), ...spansOfCalls(calls, served)];
     return {
       actorOverheadBytes: overheadBytes(actors[0]!),
       smallEditRequests: actors.length,
-      actionStartMs: wholeMs - waitedMs - startingGitMs,
-      actionStartWithWaitsMs: wholeMs,
+      actionStartMs: sum(outside(start, waits).map(({ from, to }) => to - from)),
+      actionStartBusyMs: busyMs,
+      actionStartWithWaitsMs: start.to - start.from,
       peakMemoryMiB: peakMiB,
     };
   } finally {

@@ -191,6 +191,8 @@ export interface RequestRecord {
   actor?: string;
   authorization?: string;
   job?: Caller["job"];
+  /** In milliseconds since the epoch. */
+  answeredAt?: number;
 }
 
 export interface RefUpdate {

@@ -61,11 +61,12 @@ function failure(hub: Hub, request: IncomingMessage, { route, job }: RequestReco
 
 export async function answer(hub: Hub, actions: Actions, request: IncomingMessage) {
   const { method = "GET", url: path = "/" } = request;
-  const record = { method, path, route: `${method} ${path}`, status: 0 };
+  const record: RequestRecord = { method, path, route: `${method} ${path}`, status: 0 };
   const { status, json, bytes, headers } = await route(hub, actions, request, record).catch((error) =>
     failure(hub, request, record, error),
   );
   record.status = status;
+  record.answeredAt = performance.timeOrigin + performance.now();
   const type = json === undefined ? {} : { "content-type": "application/json; charset=utf-8" };
   return { status, headers: { ...type, ...headers }, body: bytes ?? JSON.stringify(json) };
 }
