@@ -33,4 +33,4 @@ outputs:
     description: What the judge job found, for the publish job.
 runs:
   using: node24
-  main: dist/action.js
+  main: dist/action.cjs

@@ -34,6 +34,8 @@ const output = {
   dir: process.env.PDLC_DIST ?? "dist",
   format: "esm",
   minify: true,
+  // One other character makes V8 hold a whole file at two bytes to a character.
+  charset: "ascii",
   chunkFileNames: "[name]-[hash].js",
 };
 
@@ -54,6 +56,18 @@ export const settings = {
 
 // Built with the others, the Action would be cut into some seventy files, and a job pays for each that it opens.
 export default defineConfig([
-  { ...settings, input: { action: "src/action/main.ts" }, output: { ...output, cleanDir: true } },
+  {
+    ...settings,
+    input: { action: "src/action/main.ts" },
+    output: {
+      ...output,
+      cleanDir: true,
+      // Node loads CommonJS sooner, since it need not start its loader of modules.
+      format: "cjs",
+      entryFileNames: "[name].cjs",
+      chunkFileNames: "[name]-[hash].cjs",
+      dynamicImportInCjs: false,
+    },
+  },
   { ...settings, input: { app: "src/app/main.ts", cli: "src/cli/bin.ts" } },
 ]);

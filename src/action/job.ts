@@ -1,9 +1,8 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { getInput } from "@actions/core";
-import { systemClock } from "../core/clock.ts";
 import { PdlcError } from "../core/errors.ts";
-import { ACTIONS_LOGIN, connect, type GitHub } from "../github/client.ts";
+import type { Connection, GitHub } from "../github/client.ts";
 import type { Payload } from "../github/wake.ts";
 
 /** This job of the user's workflow, as the runner describes it. */
@@ -20,6 +19,9 @@ export interface Job {
   commit(): string;
 }
 
+/** The same before it has a client. The token is the workflow's own. */
+export type Given = Omit<Job, "github"> & { connection: Omit<Connection, "login"> };
+
 function variable(name: string): string {
   const value = process.env[name];
   if (value) return value;
@@ -35,7 +37,7 @@ function target(pattern: RegExp, what: string): string {
   throw new PdlcError(`The target ${JSON.stringify(given)} is not ${what}.`, "Run the workflow again with one.");
 }
 
-export async function openJob(names: readonly string[]): Promise<Job> {
+export async function readJob(names: readonly string[]): Promise<Given> {
   const name = getInput("job").toLowerCase();
   if (!names.includes(name))
     throw new PdlcError(
@@ -47,28 +49,28 @@ export async function openJob(names: readonly string[]): Promise<Job> {
   );
   const [owner = "", repo = ""] = variable("GITHUB_REPOSITORY").split("/");
   const token = getInput("github-token", { required: true });
-  const github = connect(
-    {
-      apiUrl: variable("GITHUB_API_URL"),
-      serverUrl: variable("GITHUB_SERVER_URL"),
-      owner,
-      repo,
-      // A schedule's payload may name no repository, but a schedule always runs on the default branch.
-      defaultBranch: payload.repository?.default_branch ?? variable("GITHUB_REF_NAME"),
-      login: ACTIONS_LOGIN,
-      workflow: path.posix.basename(process.env.GITHUB_WORKFLOW_REF?.split("@")[0] || "pdlc.yml"),
-      token: async () => token,
-    },
-    systemClock,
-  );
+  const connection = {
+    apiUrl: variable("GITHUB_API_URL"),
+    serverUrl: variable("GITHUB_SERVER_URL"),
+    owner,
+    repo,
+    // A schedule's payload may name no repository, but a schedule always runs on the default branch.
+    defaultBranch: payload.repository?.default_branch ?? variable("GITHUB_REF_NAME"),
+    workflow: path.posix.basename(process.env.GITHUB_WORKFLOW_REF?.split("@")[0] || "pdlc.yml"),
+    token: async () => token,
+  };
   const id = Number(variable("GITHUB_RUN_ID"));
   return {
     name,
-    github,
+    connection,
     secrets: [token],
     event: variable("GITHUB_EVENT_NAME"),
     payload,
-    run: { id, attempt: Number(process.env.GITHUB_RUN_ATTEMPT ?? 1), url: `${github.url}/actions/runs/${id}` },
+    run: {
+      id,
+      attempt: Number(process.env.GITHUB_RUN_ATTEMPT ?? 1),
+      url: `${connection.serverUrl}/${owner}/${repo}/actions/runs/${id}`,
+    },
     number: () => Number(target(/^[1-9]\d{0,9}$/, "the number of an issue or a pull request")),
     commit: () => target(/^[0-9a-f]{40}$/, "a full commit id"),
   };

@@ -1,27 +1,29 @@
-import { getInput } from "@actions/core";
 import { explain } from "../core/errors.ts";
 import { masker } from "../core/mask.ts";
-import { type Job, openJob } from "./job.ts";
+import { type Given, type Job, readJob } from "./job.ts";
 import { fail, say } from "./output.ts";
 
+async function signIn(given: Given): Promise<Job> {
+  return (await import("./sign-in.ts")).signIn(given);
+}
+
+function signedIn(run: (job: Job) => Promise<string>): (given: Given) => Promise<string> {
+  return (given) => signIn(given).then(run);
+}
+
 // Each job loads only what it needs.
-const JOBS: Record<string, (job: Job) => Promise<string>> = {
-  wake: async (job) => (await import("../github/wake.ts")).wake(job.github, job.event, job.payload),
-  recover: async (job) => (await import("../github/wake.ts")).recover(job.github, job.number(), job.run),
-  work: async (job) => {
-    (await import("./lean.ts")).runLean();
-    return (await import("./work.ts")).workJob(job);
-  },
-  judge: async (job) => (await import("./judge.ts")).judgeJob(job),
-  publish: async (job) => (await import("./publish.ts")).publishJob(job),
+const JOBS: Record<string, (given: Given) => Promise<string>> = {
+  wake: signedIn(async (job) => (await import("../github/wake.ts")).wake(job.github, job.event, job.payload)),
+  recover: signedIn(async (job) => (await import("../github/wake.ts")).recover(job.github, job.number(), job.run)),
+  work: async (given) => (await import("./start-work.ts")).startWork(given, () => signIn(given)),
+  judge: signedIn(async (job) => (await import("./judge.ts")).judgeJob(job)),
+  publish: signedIn(async (job) => (await import("./publish.ts")).publishJob(job)),
 };
 
 let mask = masker([]);
-try {
-  let job = await openJob(Object.keys(JOBS));
-  mask = masker(job.secrets);
-  if (getInput("app-url")) job = await (await import("./as-app.ts")).asApp(job, getInput("app-url"));
-  say(mask((await JOBS[job.name]?.(job)) ?? ""));
-} catch (error) {
-  fail(mask(explain(error)));
-}
+readJob(Object.keys(JOBS))
+  .then(async (given) => {
+    mask = masker(given.secrets);
+    say(mask((await JOBS[given.name]?.(given)) ?? ""));
+  })
+  .catch((error: unknown) => fail(mask(explain(error))));

@@ -10,32 +10,32 @@ import { phaseOf } from "../view/phase.ts";
 import { githubHost } from "../worker/github-host.ts";
 import { isLead } from "../worker/host.ts";
 import { work } from "../worker/worker.ts";
+import type { Copy } from "./copy.ts";
 import { identityToken } from "./identity.ts";
 import type { Job } from "./job.ts";
 import { say } from "./output.ts";
-import { withSite } from "./site.ts";
+import { siteOn } from "./site.ts";
 
-export async function workJob(job: Job): Promise<string> {
+export async function workJob(job: Job, copy: Copy): Promise<string> {
   const run = job.number();
   const lane = laneInput();
   const { secrets } = job;
   secrets.push(getInput("anthropic-api-key"));
   const mask = masker(secrets);
+  const plain = siteOn(copy, job.github);
+  const site = { ...plain, repository: new SigningRepository(plain.repository, plain) };
   try {
-    const state = await withSite(job, (site) =>
-      work({
-        ...site,
-        repository: new SigningRepository(site.repository, site),
-        run,
-        lane,
-        secrets,
-        host: githubHost(site, run, `${job.run.id}.${job.run.attempt}`),
-        openModel: async () => (await import("../agents/anthropic.ts")).connectModel(signIn()),
-        openSandbox: async (config) =>
-          (await import("../sandbox/bubblewrap.ts")).openSandbox(config.sandbox, process.env),
-        report: (line) => say(mask(line)),
-      }),
-    );
+    const state = await work({
+      ...site,
+      run,
+      lane,
+      secrets,
+      host: githubHost(site, run, `${job.run.id}.${job.run.attempt}`),
+      openModel: async () => (await import("../agents/anthropic.ts")).connectModel(signIn()),
+      openSandbox: async (config) =>
+        (await import("../sandbox/bubblewrap.ts")).openSandbox(config.sandbox, process.env),
+      report: (line) => say(mask(line)),
+    });
     return state ? phaseOf(state).title : "Nobody with write access has asked for a run here.";
   } catch (error) {
     if (!(error instanceof PdlcError)) throw error;

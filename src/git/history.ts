@@ -22,6 +22,7 @@ export class History {
   #tips: string[] = [];
   #depthsLeft = [GREATER_DEPTH, WHOLE];
   #fetch: Fetch | undefined;
+  #headStart: Promise<void> | undefined;
 
   constructor(gitDir: string) {
     this.#git = new Git(gitDir, { GIT_DIR: gitDir });
@@ -29,13 +30,24 @@ export class History {
   }
 
   /** Only the first fetch has a depth. Later ones bring all that leads up to what is here, which a depth could cut off. */
-  add(commits: readonly string[], fetch: Fetch): Promise<void> {
+  add(commits: readonly string[], fetch: Fetch, { areHere = false } = {}): Promise<void> {
     return this.#inTurn(async () => {
-      await fetch(commits, this.#fetch ? [] : [FIRST_DEPTH]);
+      if (!areHere) await fetch(commits, this.#fetch ? [] : [FIRST_DEPTH]);
       if (this.#fetch) this.#depthsLeft = this.#depthsLeft.slice(-1);
       this.#fetch = fetch;
       this.#tips.push(...commits);
     });
+  }
+
+  /** Begins on refs that the first `add` will want, so that it finds their commits here. */
+  headStart(refs: readonly string[], fetch: Fetch): void {
+    this.#headStart = this.#inTurn(() => fetch(refs, [FIRST_DEPTH])).catch(() => {});
+  }
+
+  /** Whether nothing has been added yet. It waits for a head start, whose commits arrive before their cuts are known. */
+  async isBlank(): Promise<boolean> {
+    await this.#headStart;
+    return this.#fetch === undefined;
   }
 
   /** For a repository that was cut by someone else, at `cuts`. Nothing is fetched until an answer needs it. */

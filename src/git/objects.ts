@@ -1,7 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { createHash, randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { mkdir, rename, writeFile } from "node:fs/promises";
+import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import path from "node:path";
 import { deflateSync } from "node:zlib";
@@ -41,7 +40,7 @@ export class Objects {
     return this.#reader.ask(name);
   }
 
-  /** Stores a loose object, as git does, and gives its id. */
+  /** Stores a loose object, as git does, and gives its id. Most are so small that waiting on a thread would cost more. */
   async write(type: "blob" | "tree" | "commit", content: Buffer): Promise<string> {
     const whole = Buffer.concat([Buffer.from(`${type} ${content.length}\0`), content]);
     const id = createHash("sha1").update(whole).digest("hex");
@@ -49,9 +48,9 @@ export class Objects {
     const file = path.join(folder, id.slice(2));
     if (existsSync(file)) return id;
     const draft = path.join(folder, `tmp_obj_${randomUUID()}`);
-    await mkdir(folder, { recursive: true });
-    await writeFile(draft, deflateSync(whole, { level: 1 }), { mode: 0o444 });
-    await rename(draft, file);
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(draft, deflateSync(whole, { level: 1 }), { mode: 0o444 });
+    renameSync(draft, file);
     return id;
   }
 }

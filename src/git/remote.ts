@@ -1,5 +1,5 @@
 import { unique } from "../core/lists.ts";
-import { GitError } from "./git.ts";
+import { GitError, type GitOptions, type GitResult } from "./git.ts";
 import type { Fetch } from "./history.ts";
 import { readRejection } from "./rejection.ts";
 import type { Repository } from "./repository.ts";
@@ -16,17 +16,20 @@ export interface RefUpdate {
 export class Remote {
   readonly #url: string;
   readonly #token: (() => Promise<string>) | undefined;
+  readonly #meanwhile: (() => void) | undefined;
   /** Refs that this process has pushed, which it can later delete without looking for them first. */
   readonly #pushed = new Set<string>();
 
-  constructor(url: string, token?: () => Promise<string>) {
+  /** `meanwhile` is called whenever git has begun to talk to the other side, which leaves this process time to spare. */
+  constructor(url: string, token?: () => Promise<string>, meanwhile?: () => void) {
+    this.#meanwhile = meanwhile;
     this.#url = url;
     this.#token = token;
   }
 
   /** The commit of each ref that matches a name or a pattern ending in `*`. */
   async list(repository: Repository, refs: readonly string[]): Promise<Map<string, string>> {
-    const listing = await repository.git.text(["ls-remote", "--", this.#url, ...refs], { env: await this.#env() });
+    const listing = (await this.#talk(repository, ["ls-remote", "--", this.#url, ...refs])).stdout.toString();
     const isWanted = (name: string): boolean =>
       refs.some((ref) => (ref.endsWith("*") ? name.startsWith(ref.slice(0, -1)) : name === ref));
     const pairs = listing.split("\n").map((line) => line.split("\t"));
@@ -41,13 +44,20 @@ export class Remote {
   }
 
   async fetchCommits(repository: Repository, wanted: readonly string[], { shallow = false } = {}): Promise<void> {
+    const isFirst = !shallow && wanted.length > 0 && (await repository.history?.isBlank());
     const held = await Promise.all(wanted.map((commit) => repository.has(commit)));
     const missing = new Set(wanted.filter((_, index) => !held[index]));
-    if (missing.size === 0) return;
     const fetch: Fetch = (some, depth) => this.#fetch(repository, some, depth);
+    if (isFirst) return repository.history?.add(wanted, fetch, { areHere: missing.size === 0 });
+    if (missing.size === 0) return;
     // A commit that was missing has no descendant here, so a cut at it takes nothing away.
     if (shallow) await fetch([...missing], ["--depth=1"]);
     else await (repository.history?.add([...missing], fetch) ?? fetch([...missing], []));
+  }
+
+  /** Begins to fetch a branch in the background. The next fetch must ask for it too. */
+  headStart(repository: Repository, branch: string): void {
+    repository.history?.headStart([`refs/heads/${branch}`], (refs, depth) => this.#fetch(repository, refs, depth));
   }
 
   async #fetch(repository: Repository, commits: readonly string[], depth: readonly string[]): Promise<void> {
@@ -56,7 +66,7 @@ export class Remote {
       .map((commit) => `+${commit}:refs/fetched/${commit}\n`)
       .join("");
     const options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-maintenance", ...depth];
-    await repository.git.run(["fetch", ...options, "--stdin", "--", this.#url], { input, env: await this.#env() });
+    await this.#talk(repository, ["fetch", ...options, "--stdin", "--", this.#url], { input });
   }
 
   /** All of the updates or none. False means that a ref did not hold what was expected. */
@@ -70,7 +80,7 @@ export class Remote {
       ({ ref, commit, expected }) => `${expected === undefined && commit ? "+" : ""}${commit ?? ""}:${ref}`,
     );
     const args = ["push", "--atomic", "--porcelain", ...leases, "--", this.#url, ...specs];
-    const { code, stdout, stderr } = await repository.git.run(args, { env: await this.#env(), answers: [1] });
+    const { code, stdout, stderr } = await this.#talk(repository, args, { answers: [1] });
     const assumed = updates.filter(({ ref, commit, expected }) => !commit && this.#pushed.delete(ref) && !expected);
     if (code === 0) {
       for (const { ref, commit } of updates) if (commit) this.#pushed.add(ref);
@@ -91,6 +101,13 @@ export class Remote {
     if (deleted.length === 0) return updates;
     const present = await this.list(repository, deleted);
     return updates.filter(({ ref }) => !deleted.includes(ref) || present.has(ref));
+  }
+
+  async #talk({ git }: Repository, args: readonly string[], options?: GitOptions): Promise<GitResult> {
+    const result = git.run(args, { ...options, env: await this.#env() });
+    // By then git has been sent its input.
+    if (this.#meanwhile) setImmediate(this.#meanwhile);
+    return result;
   }
 
   async #env(): Promise<Record<string, string>> {

@@ -32,6 +32,7 @@ export class Crew {
   readonly #hooks: Hooks;
   readonly #members = new Map<string, Member>();
   #executor: StepExecutor | undefined;
+  #opening: Promise<StepExecutor> | undefined;
   #narrowed = { width: Number.POSITIVE_INFINITY, until: 0 };
 
   constructor(environment: Environment, hooks: Hooks) {
@@ -67,12 +68,18 @@ export class Crew {
   /** Gets all that steps need, or throws a PdlcError that says what is missing. */
   async prepare({ state, config, trunk }: Setting): Promise<void> {
     const environment = this.#environment;
-    this.#executor ??= await (environment.openSteps?.(state, config, trunk) ??
-      import("./execute.ts").then(({ openSteps }) => openSteps(environment, state, config, trunk)));
+    this.#opening ??=
+      environment.openSteps?.(state, config, trunk) ??
+      import("./execute.ts").then(({ openSteps }) => openSteps(environment, state, config, trunk));
+    this.#executor = await this.#opening.catch((error: unknown) => {
+      this.retool();
+      throw error;
+    });
   }
 
   /** The next `prepare` starts afresh, as it must when the configuration has gained a sandbox or commands. */
   retool(): void {
+    this.#opening = undefined;
     this.#executor = undefined;
   }
 

@@ -14,7 +14,8 @@ import { type Lookout, recordOrders, type Sighting } from "./lookout.ts";
 import { basisOfRules, loadRules } from "./policy.ts";
 
 /** These touch nothing outside this machine, so they can get ready while their start is still being pushed. */
-const EARLY = ["build", "integrate"];
+const EARLY = ["triage", "build", "integrate"];
+const FIRST = 0;
 
 /** Writes what has happened, and what the Director starts next, in one atomic append. */
 export class Scribe {
@@ -40,6 +41,14 @@ export class Scribe {
     return this.#append(sighting, endings, true)
       .catch(onRefusal(() => this.#append(sighting, endings, false)))
       .catch(onRefusal((error) => this.#append(sighting, endings.map(refused(error)), false)));
+  }
+
+  /** A run that has only just begun is sure to need the tools, so they are got while the worker first looks around. */
+  async getReady(): Promise<void> {
+    const state = stateOf(this.#journal);
+    if (state.last.seq > FIRST || this.#lookout.rules.fault) return;
+    // A fault is met again, and reported, when the first step is due.
+    await this.#crew.prepare(this.#setting(state)).catch(() => {});
   }
 
   async #append(sighting: Sighting | undefined, endings: readonly Ending[], mayFinish: boolean): Promise<void> {

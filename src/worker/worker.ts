@@ -78,7 +78,7 @@ class Worker {
       this.#wake.abort();
     });
     try {
-      await this.#loop();
+      await Promise.all([this.#loop(), this.#scribe.getReady()]);
     } finally {
       this.#crew.stop();
       await this.#looking;

@@ -72,3 +72,22 @@ test("a file's last change is not the commit at which the history is cut", async
 
   expect(await local.lastChanged(trunk, "old")).toBe((1e9 + 9) * 1000);
 });
+
+test("after a head start, an old branch is still fetched with only its recent past", async () => {
+  const { local, remote, back, branch, count, trunk } = await longHistory();
+  const far = await branch("far", await back(400));
+  remote.headStart(local, "main");
+  await remote.fetchCommits(local, [trunk, far]);
+
+  expect([await count(trunk), await count(far)]).toEqual([50, 50]);
+  expect(await local.mergeBase(trunk, far)).toBe(await back(400));
+});
+
+test.each(["main", "gone"])("history can be deepened after a head start on %s", async (name) => {
+  const { local, remote, count, trunk } = await longHistory();
+  remote.headStart(local, name);
+  await remote.fetchCommits(local, [trunk]);
+
+  expect(await count(trunk)).toBe(50);
+  expect(await local.lastChanged(trunk, "old")).toBe((1e9 + 9) * 1000);
+});

@@ -44,7 +44,7 @@ test("the smoke test leaves a repository with work alone, fails on a wrong key, 
 
   const { code, said } = await smoke(KEY);
   expect([code, said.match(/^ok /gm)?.length], said).toEqual([0, 9]);
-  expect(await github.git("ls-tree", "--name-only", ACTION_BRANCH, "action.yml", "dist/action.js")).toBe(
-    "action.yml\ndist/action.js",
+  expect(await github.git("ls-tree", "--name-only", ACTION_BRANCH, "action.yml", "dist/action.cjs")).toBe(
+    "action.yml\ndist/action.cjs",
   );
 }, 400_000);

@@ -31,7 +31,7 @@ git checkout -q --detach FETCH_HEAD`;
 export function pdlcAction(): ActionSource {
   const project = fileURLToPath(new URL("../../..", import.meta.url));
   const dist = path.resolve(project, process.env.PDLC_DIST ?? "dist");
-  return { manifest: path.join(project, "action.yml"), main: path.join(dist, "action.js") };
+  return { manifest: path.join(project, "action.yml"), main: path.join(dist, "action.cjs") };
 }
 
 /** Reads `name=value` and `name<<delimiter` entries. */
