@@ -11,7 +11,12 @@ import type { Job } from "../run/steps.ts";
 import { rulingsOf } from "../run/team.ts";
 import type { Spec, Task } from "../spec/types.ts";
 import type { StepContext } from "./context.ts";
+import { importsOf } from "./neighbours.ts";
 import { fileTexts, instructions, layout, specDocuments } from "./pack.ts";
+import { basisOf } from "./starting-files.ts";
+
+const GROUND_FILES = 15;
+const GROUND_CHARACTERS = 24_000;
 
 export function batchOf(state: RunState, job: Job): PlannedBatch | undefined {
   return planOf(state)?.batches.find(({ id }) => id === job.subject);
@@ -58,8 +63,22 @@ export async function actorPack(
     isBatch ? [] : specDocuments(context, { only: /tasks\.md$|\.yml$/ }),
     pathOf(state) === "fix" ? tagged("issue", `${state.origin.title}\n\n${state.origin.body}`) : [],
     fileTexts(context, commit, [...wanted, ...example]),
+    groundOf(context, job, commit, [...wanted, ...example]).then((ground) =>
+      fileTexts(context, commit, ground, GROUND_CHARACTERS),
+    ),
   ]);
   return { pack: [...rules, ...documents], own: own.flat(), shared: [own[0]] };
+}
+
+/** What an Actor would otherwise read first: its prerequisites' source, what its files import, and the Analyst's picks. */
+async function groundOf(context: StepContext, job: Job, commit: string, shown: readonly string[]): Promise<string[]> {
+  const { state, config, repository } = context;
+  const paths = classifier(config);
+  const [all, texts] = await Promise.all([repository.listFiles(commit), repository.readFiles(commit, shown)]);
+  const before = landings(state).filter(({ job: { key } }) => batchOf(state, job)?.after.includes(key));
+  const built = before.flatMap(({ work }) => work.files).filter(paths.isSource);
+  const ground = unique([...built, ...(await importsOf(texts, all, paths)), ...basisOf(state)]);
+  return ground.filter((file) => !shown.includes(file)).slice(0, GROUND_FILES);
 }
 
 export function actorBrief(

@@ -15,13 +15,15 @@ import type { StepContext, StepRunner } from "./context.ts";
 import { isPackageName } from "./equip.ts";
 import { noteText, writerPack } from "./pack.ts";
 import { combineTasks, loadSpec, makePlan, planningComplaint, taskEdits } from "./planning.ts";
+import { basisOf } from "./starting-files.ts";
 
 const SKETCH = /^\s*(flowchart|graph|sequenceDiagram|classDiagram|stateDiagram|erDiagram)\b/;
 
 export const writeDesign: StepRunner<"design"> = async ({ notes }, context) => {
   const { state, config, repository, head, workshop } = context;
   const needsProject = !config.commands.test;
-  const { questions = [], files = [] } = latest(state, "requirements")?.outcome ?? {};
+  const { questions = [] } = latest(state, "requirements")?.outcome ?? {};
+  const files = basisOf(state);
   const [{ criteria, tasks: before }, shown] = await Promise.all([
     loadSpec(context),
     writerPack(context, { files: needsProject ? [".github/workflows/pdlc.yml", ...files] : files }),

@@ -112,8 +112,9 @@ export async function fileTexts(
   { repository }: StepContext,
   commit: string,
   paths: readonly string[],
+  characters: number = FILES_CHARACTERS,
 ): Promise<string[]> {
-  let room = FILES_CHARACTERS;
+  let room = characters;
   return [...(await repository.readFiles(commit, paths))].flatMap(([name, text]) => {
     if (text.includes("\0") || text.length > Math.min(LIMITS.shownFileCharacters, room)) return [];
     room -= text.length;

@@ -21,6 +21,7 @@ export async function codeUnderReview(
   source: Source,
   ranges: readonly Range[],
   isShown: (file: string) => boolean,
+  basis: readonly string[] = [],
 ): Promise<{ parts: string[]; around: string[] }> {
   const { repository, head, config } = source;
   const paths = classifier(config);
@@ -53,7 +54,7 @@ export async function codeUnderReview(
   const later = [...short].filter(([file, text]) => !whole.has(file) && (!added.has(file) || fits(text)));
   const readme = all.filter((file) => /^readme(\.(md|rst|txt))?$/i.test(file));
   const inDiff = new Set(names);
-  const wanted = [imports, callers, readme, manifests(all, paths)].flatMap((files) =>
+  const wanted = [imports, callers, basis, readme, manifests(all, paths)].flatMap((files) =>
     files.filter((file) => !inDiff.has(file)).slice(0, CANDIDATES),
   );
   const others = [...(await repository.readFiles(head, unique(wanted)))].filter(

@@ -18,6 +18,7 @@ import { fileTexts, houseRules, instructions, layout, productContext, request, s
 import { specPaths } from "./protected.ts";
 import { mayRunCode, roleBrief, scopeText, skepticQuestions } from "./review-brief.ts";
 import { codeUnderReview, codeUnderSpec } from "./review-code.ts";
+import { basisOf } from "./starting-files.ts";
 
 interface Hearing {
   step: StepOf<"review">;
@@ -78,7 +79,7 @@ function lasting(common: readonly Part[], isSpec: boolean): Part[] {
 
 async function planned(context: StepContext): Promise<Material> {
   const files = planOf(context.state)?.batches.flatMap((batch) => batch.files) ?? [];
-  return { parts: [undefined], around: await codeUnderSpec(context, files) };
+  return { parts: [undefined], around: await codeUnderSpec(context, [...files, ...basisOf(context.state)]) };
 }
 
 /** The pull request's own changes in the step's ranges, less what the documents above already show. */
@@ -95,7 +96,7 @@ async function changes({ ranges }: StepOf<"review">, whole: Range, context: Step
   const ownAt = async (commit: string): Promise<string[]> =>
     (await repository.changedFiles(await repository.mergeBase(base, commit), commit)).map(({ path }) => path);
   const own = new Set((await Promise.all([whole.to, ...read.map(({ from }) => from)].map(ownAt))).flat());
-  return codeUnderReview(context, read, (file) => own.has(file) && !shownApart.includes(file));
+  return codeUnderReview(context, read, (file) => own.has(file) && !shownApart.includes(file), basisOf(state));
 }
 
 /** The first critic starts alone: the others can read its prompt from the cache only once its answer has begun. */

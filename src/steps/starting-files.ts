@@ -1,5 +1,7 @@
 import { groupBy, sum, unique } from "../core/lists.ts";
 import { baseName, classifier, isCode } from "../gate/paths.ts";
+import { latest } from "../run/history.ts";
+import type { RunState } from "../run/state.ts";
 import type { StepContext } from "./context.ts";
 import { isLockfile, specPaths } from "./protected.ts";
 
@@ -10,34 +12,41 @@ const MOST_NAMES = 100;
 const README = /^readme/i;
 
 /**
- * The files that spare a planner its first turn of reads: all the code of a small repository, and of a larger one
- * what the issue names, the README and the root manifests. The `wanted` ones have room of their own.
+ * The files that spare a planner its first turn of reads: all the code of a small repository, or all but its tests,
+ * and of a larger one what the issue names, the README and the root manifests. `wanted` ones have room of their own.
  */
 export async function startingFiles(
   { repository, head, config, state }: StepContext,
   wanted: readonly string[],
   shownElsewhere: readonly string[],
 ): Promise<string[]> {
-  const { roleOf, isManifest } = classifier(config);
+  const { roleOf, isManifest, isTest } = classifier(config);
   const hidden = new Set([...shownElsewhere, ...specPaths(state)]);
   const isShowable = (file: string): boolean => !file.startsWith(".pdlc/") && !hidden.has(file) && !isLockfile(file);
   const isIntroduction = (file: string): boolean => README.test(baseName(file)) || isManifest(file);
   const isOwnCode = (file: string): boolean => isCode(file) && ["source", "test", "support"].includes(roleOf(file));
 
   const files = (await repository.listFiles(head)).filter((file) => !file.startsWith(".pdlc/"));
-  const asked = wanted.map((file) => file.replace(/^\.\//, "")).filter((file) => files.includes(file));
+  const asked = wanted.filter((file) => files.includes(file));
   const named = namedFiles(`${state.origin.title}\n${state.origin.body}`, files);
   const front = files.filter((file) => !file.includes("/") && isIntroduction(file)).slice(0, MOST_NAMES);
   const whole = files.length <= SMALL_FILES ? files.filter((file) => isIntroduction(file) || isOwnCode(file)) : [];
   const sizes = await repository.sizesOf(head, unique([...asked, ...named, ...front, ...whole]).filter(isShowable));
 
   const own = fitting(asked, sizes);
-  const isSmall = sum(whole.map((file) => sizes.get(file) ?? 0)) <= ROOM_BYTES;
+  const code = [whole, whole.filter((file) => !isTest(file))].find(
+    (some) => sum(some.map((file) => sizes.get(file) ?? 0)) <= ROOM_BYTES,
+  );
   const rest = fitting(
     [...named, ...front].filter((file) => !own.includes(file)),
     sizes,
   );
-  return unique([...(isSmall ? whole.filter((file) => sizes.has(file)) : []), ...rest, ...own]);
+  return unique([...(code ?? []).filter((file) => sizes.has(file)), ...rest, ...own]);
+}
+
+/** The existing files that, as the Analyst says, the work builds on. */
+export function basisOf(state: RunState): string[] {
+  return (latest(state, "requirements")?.outcome.files ?? []).map((file) => file.replace(/^\.\//, ""));
 }
 
 function fitting(files: readonly string[], sizes: ReadonlyMap<string, number>): string[] {

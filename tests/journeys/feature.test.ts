@@ -72,6 +72,8 @@ test("a labelled issue becomes a reviewed pull request, which merges only once t
   expect(later.at(-1)).toMatch(/<product-context>.*\(new; whole\).*checks on this change, and they pass/s);
   expect(later.at(-1)).not.toContain("=== .pdlc/product-context.md");
   expect([...world.asked("advocate"), ...world.asked("skeptic")].filter((one) => one.missedCache)).toEqual([]);
+  for (const role of ["architect", "specSkeptic", "actor", "skeptic"])
+    expect(world.asked(role)[0]?.opening).toContain('<file name="src/basket.js">');
   expect(world.verdictWriters()).toEqual(["publish"]);
 
   expect((await maya.merge(world.pull.number)).merged).toBe(true);

@@ -41,6 +41,7 @@ test("one chain is built by four teams in turn, as a maintainer names them", asy
   expect(world.status()).toContain("**Team:** S4 pipeline, because the plan is a chain of 4 batches.");
   expect(world.asked("actor")[0]?.brief).toContain("You are one link of a chain.");
   expect(world.asked("actor")[1]?.brief).toContain("Never round.");
+  expect(world.asked("actor")[1]?.opening).toContain('<file name="src/base.js">');
 
   // S2: the Builder gets it wrong, which only the joined halves show.
   const tests = once((asked) => [work(asked).tests, work(asked).finish()]);

@@ -23,7 +23,7 @@ test("a small edit is cheap, and a branch that began long ago is judged from whe
 
   expect(world.gate()?.state).toBe("success");
   const actors = world.claude.requests.filter((request) => roleOf(request) === "actor");
-  expect(actors).toHaveLength(3);
+  expect(actors).toHaveLength(2);
   expect(overheadBytes(actors[0]!)).toBeLessThanOrEqual(7000);
 
   const pull = await dev.openPull({ head: "tier", title: "Tier" });

@@ -40,9 +40,15 @@ test.each([
   expect(await shown(files, "big.js calls src/tax.js.")).toBe("src/tax.js Readme.rst package.json");
 });
 
+test("one whose tests alone do not fit is shown without them", async () => {
+  expect(await shown({ "test/big.test.js": "x".repeat(40_001) })).toBe(
+    "Readme.rst package.json src/cart.js src/tax.js",
+  );
+});
+
 test("named files share one room, and wanted files have another", async () => {
   const files = Object.fromEntries(["a", "b", "c"].map((name) => [`src/${name}.js`, name.repeat(30_000)]));
-  expect(await shown(files, "a.js b.js", ["./src/c.js", "../outside", "src"])).toBe(
+  expect(await shown(files, "a.js b.js", ["src/c.js", "../outside", "src"])).toBe(
     "src/a.js Readme.rst package.json src/c.js",
   );
 });

@@ -119,6 +119,7 @@ export const ANALYSIS = {
   ],
   constraints: ["Prices are whole cents."],
   outOfScope: ["Spending points"],
+  files: ["./src/basket.js"],
   questions: [] as string[],
   holdouts: ["199 cents earn 1 point.", "A balance of 101 is gold.", "10000 cents earn enough for gold."],
 };

@@ -32,7 +32,9 @@ const work = report.extend({
     z.object({
       id: z.string().describe("kebab-case"),
       covers: z.array(z.string()).describe("Criterion ids"),
-      tests: z.array(z.string()).describe("Test names as the runner reports them; no file or package is needed"),
+      tests: z
+        .array(z.string())
+        .describe("Test names as the runner reports them; no file, package or parameters are needed"),
       existing: z.boolean().optional().describe("The behaviour held before this change"),
       manual: z.string().optional().describe("Why only a person can judge it; then no tests"),
     }),

@@ -65,7 +65,10 @@ const analystResult = z.object({
   outOfScope: texts,
   questions: texts.max(10),
   holdouts: texts.min(3).max(5),
-  files: texts.max(5).optional().describe("Up to five existing files that the Architect most needs to see"),
+  files: texts
+    .max(5)
+    .optional()
+    .describe("Up to five existing files that the work builds on. Its designer, builders and critics are shown them"),
 });
 export const analyst = defineRole(analystPrompt, "high", analystResult);
 
