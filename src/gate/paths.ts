@@ -22,7 +22,7 @@ const CODE =
 const MANIFEST =
   /^(package\.json|package-lock\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?|deno\.(jsonc?|lock)|\.npmrc|pyproject\.toml|setup\.(py|cfg)|Pipfile(\.lock)?|(poetry|uv|pdm)\.lock|[\w.-]*(requirements|constraints)[\w.-]*\.(txt|in)|environment\.ya?ml|go\.(mod|sum|work)|Cargo\.(toml|lock)|pom\.xml|(build|settings)\.gradle(\.kts)?|gradle\.lockfile|libs\.versions\.toml|build\.sbt|Gemfile(\.lock)?|.+\.gemspec|composer\.(json|lock)|.+\.[cf]sproj|packages\.lock\.json|mix\.(exs|lock)|pubspec\.(yaml|lock)|Package\.(swift|resolved))$/;
 const TEST_NAME =
-  /[._-](test|spec|cy|e2e|e2e-spec|test-d)\.\w+$|^test_.+\.\w+$|^tests?\.(py|rs|[cm]?[jt]s)$|_tests\.\w+$/;
+  /[._-](test|spec|cy|e2e|e2e-spec|test-d)\.\w+$|^test_.+\.\w+$|^tests?\.(py|rs|[cm]?[jt]s)$|_tests\.\w+$|\.tst\.tsx?$/;
 /** These name tests in a test folder, but elsewhere may be the product's own: `AbTest.java`. */
 const TEST_CLASS = /(Tests?|Spec|IT|TestCase)\.\w+$|^[Tt]est[A-Z-]/;
 const SUPPORT_NAME =

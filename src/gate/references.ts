@@ -12,11 +12,15 @@ const INDEX = /^(index|__init__|mod|lib|main)$/;
 /** Languages in which a file is used by its class's name, with or without an import. */
 export const BY_CLASS = /\.(java|kt|scala|groovy|cs|fs|vb|php|swift)$/;
 const QUOTED = /["'`]([^"'`\s]{1,300})["'`]/g;
+const ROOT_INDEX = /^index\.([cm]?[jt]s|[jt]sx)$/;
+const DOTS_IMPORT = /\b(?:(?:require|import)\(|(?:from|import) )\s*["'`](\.[./]{0,300})["'`]/g;
 
 /** The words to search for, to find whatever refers to `file`. */
 export function wordsFor(file: string): string[] {
   const stem = withoutExtension(baseName(file));
-  return unique([stem, ...foldersMeaning(file).map(baseName)]).filter(Boolean);
+  // `require("..")` holds no name, so only its keyword can find it.
+  const keywords = ROOT_INDEX.test(file) ? ["require", "import", "from"] : [];
+  return unique([stem, ...foldersMeaning(file).map(baseName), ...keywords]).filter(Boolean);
 }
 
 /** Whether a line imports `file`, or names it by a path. */
@@ -31,6 +35,7 @@ export function refersTo(mention: Mention, file: string): boolean {
   if (file.endsWith(".py") && path.endsWith(".py") && /^\s*(from|import)\s/.test(text)) {
     return names.some((name) => importsModule(mention, words, name));
   }
+  if (ROOT_INDEX.test(file) && importsRoot(mention)) return true;
   return [...text.matchAll(QUOTED)].some(([, written = ""]) => {
     if (!isCode(file)) return baseName(written) === baseName(file);
     const targets = [written, withoutExtension(written)];
@@ -53,6 +58,10 @@ export function testsBeside(tests: readonly string[]): (file: string) => string[
     if (file.endsWith(".rs")) return under(file.replace(/(?<=^|\/)(src|tests)\/.*/, ""), ".rs");
     return bySubject.get(subjectOf(file)) ?? [];
   };
+}
+
+function importsRoot({ path, text }: Mention): boolean {
+  return [...text.matchAll(DOTS_IMPORT)].some(([, dots = ""]) => posix.join(folderOf(path), dots, ".") === ".");
 }
 
 function importsModule({ path, text }: Mention, words: ReadonlySet<string>, module: string): boolean {

@@ -5,8 +5,8 @@ import { refersTo } from "../../src/gate/references.ts";
 
 const ROLES = {
   source:
-    "src/spec/read.ts src/scripts/run.js src/app.config.js shop/__init__.py main.go cmd/x/main.go src/lib.rs src/main/java/a/test/AbTest.java packages/ui/src/a.tsx lib/contest.rb latest.py",
-  test: "src/a.test.ts tests/test_a.py a_test.go src/test/java/a/CartTest.java tests/api.rs src/cart/tests.rs spec/a_spec.rb src/__tests__/a.js shop/tests.py",
+    "src/spec/read.ts src/scripts/run.js src/app.config.js shop/__init__.py main.go cmd/x/main.go src/lib.rs src/main/java/a/test/AbTest.java packages/ui/src/a.tsx src/tst.ts src/a-tst.ts lib/contest.rb latest.py",
+  test: "src/a.test.ts types/a.tst.ts tests/test_a.py a_test.go src/test/java/a/CartTest.java tests/api.rs src/cart/tests.rs spec/a_spec.rb src/__tests__/a.js shop/tests.py",
   support:
     "conftest.py tests/util.py test/fixtures/package.json x/testdata/a.go src/__snapshots__/a.snap src/test/resources/a.sql",
   script:
@@ -42,6 +42,12 @@ describe("what refers to a file", () => {
     ["src/a.ts", 'import x from "./other.js"; const rates = "./"', "src/rates.js", false],
     ["test/a.ts", 'import x from "@/money/rates";', "src/money/rates.ts", true],
     ["test/a.ts", 'const x = require("../src/money")', "src/money/index.js", true],
+    ["test/a.js", "const x = require('..')", "index.js", true],
+    ["test/a/b.js", 'import x from "../../";', "index.js", true],
+    ["test.js", "const x = require('.')", "index.js", true],
+    ["test.js", "await import('./')", "index.mjs", true],
+    ["test/a/b.js", "const x = require('..')", "index.js", false],
+    ["a.js", "Buffer.from('.'); require('x').split('.')", "index.js", false],
     ["shop/a.py", "from scripts.rates import x", "scripts/rates.py", true],
     ["shop/a.py", "from shop import rates", "scripts/rates.py", false],
     ["shop/a.py", "from .rates import x", "scripts/rates.py", false],
