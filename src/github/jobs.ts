@@ -3,7 +3,7 @@ import { clip } from "../core/text.ts";
 import { GATE_CONTEXT } from "../run/identity.ts";
 import type { CheckDetail } from "../view/check.ts";
 import { latestCheck, writeCheck } from "./checks.ts";
-import { type GitHub, statusOf } from "./client.ts";
+import { type GitHub, isOwnAccount, statusOf } from "./client.ts";
 
 export type JobName = "work" | "judge";
 
@@ -121,4 +121,13 @@ export async function gateStateOf(github: GitHub, sha: string): Promise<string |
   if (app) return (await latestCheck(github, sha))?.state;
   const { data } = await octokit.repos.getCombinedStatusForRef({ ...repo, ref: sha, per_page: 100 });
   return data.statuses.find(({ context }) => context === GATE_CONTEXT)?.state;
+}
+
+/** Anyone who can push can post a status of any name, and only the full list says who did. */
+export async function hasPassedGate(github: GitHub, sha: string): Promise<boolean> {
+  const { octokit, repo, app } = github;
+  if (app) return (await gateStateOf(github, sha)) === "success";
+  const { data } = await octokit.repos.listCommitStatusesForRef({ ...repo, ref: sha, per_page: 100 });
+  const newest = data.find(({ context, creator }) => context === GATE_CONTEXT && isOwnAccount(github, creator?.login));
+  return newest?.state === "success";
 }

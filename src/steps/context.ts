@@ -28,6 +28,8 @@ export interface Surroundings {
   screenshots(state: RunState): Promise<{ images: Part[]; notes: string[] }>;
   /** The commit that a branch, a tag or a full commit id now stands for, fetched. */
   resolve(name: string): Promise<string | undefined>;
+  /** Whether pdlc's own latest result on a commit is green. Absent where results are only in the log. */
+  hasPassedGate?(commit: string): Promise<boolean>;
   tracker?: Tracker;
 }
 

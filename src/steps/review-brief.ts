@@ -39,15 +39,23 @@ export function mayRunCode(state: RunState, { subject }: StepOf<"review">): bool
   return subject !== "spec" && !state.origin.fork;
 }
 
-/** What pdlc has itself seen of the tests, if that still speaks for the code under review. */
-function knownResults({ state, head }: StepContext, step: StepOf<"review">): string | undefined {
-  if (state.origin.kind === "pull") {
-    const checks = state.verdicts.findLast((verdict) => verdict.head === head)?.report?.checks ?? [];
-    const settled = checks.filter(({ status }) => status === "pass" || status === "fail");
-    if (!settled.some(({ id }) => id === "commands")) return undefined;
-    const lines = settled.map(({ id, status, summary }) => `${id}: ${status}. ${summary}`);
-    return `pdlc's gate has run the project's checks on this commit:\n${tagged("report", lines.join("\n"))}`;
+/** A green gate starts no log for a person's pull request, so its result may be on GitHub alone. */
+async function gateResults(context: StepContext): Promise<string | undefined> {
+  const { state, head } = context;
+  const ran = "pdlc's gate has run the project's checks on this commit";
+  const verdict = state.verdicts.findLast((one) => one.head === head);
+  if (!verdict) {
+    const isOverridden = state.overrides.some((override) => override.head === head);
+    return !isOverridden && (await context.hasPassedGate?.(head)) ? `${ran}, and they pass.` : undefined;
   }
+  const settled = (verdict.report?.checks ?? []).filter(({ status }) => status === "pass" || status === "fail");
+  if (!settled.some(({ id }) => id === "commands")) return undefined;
+  const lines = settled.map(({ id, status, summary }) => `${id}: ${status}. ${summary}`);
+  return `${ran}:\n${tagged("report", lines.join("\n"))}`;
+}
+
+/** What pdlc has itself seen of the tests, if that still speaks for the code under review. */
+function knownResults({ state }: StepContext, step: StepOf<"review">): string | undefined {
   const qa = latest(state, "qa")?.outcome;
   if (qa && qa.digest === state.digest)
     return qa.failure ? undefined : "pdlc has run the project's checks on this change, and they pass.";
@@ -58,10 +66,10 @@ function knownResults({ state, head }: StepContext, step: StepOf<"review">): str
     : undefined;
 }
 
-function testingText(context: StepContext, step: StepOf<"review">): string[] {
+async function testingText(context: StepContext, step: StepOf<"review">): Promise<string[]> {
   const { test, testFiles } = context.config.commands;
   if (!test) return [];
-  const known = knownResults(context, step);
+  const known = context.state.origin.kind === "pull" ? await gateResults(context) : knownResults(context, step);
   if (!mayRunCode(context.state, step)) return known ? [known] : [];
   return [
     ...(known ? [known, "Do not repeat that: run code only to try a suspicion."] : []),
@@ -92,7 +100,7 @@ export async function scopeText(context: StepContext, step: StepOf<"review">): P
     ranges.length === 0
       ? "The diff is the whole change."
       : (recheck.length > 0 || tasks.length === 0) && "The diff is what has changed since the last review.",
-    ...testingText(context, step),
+    ...(await testingText(context, step)),
     strayed.length > 0 &&
       `It changes files that its tasks do not name: ${unique(strayed).join(", ")}. See whether it had to.`,
     dismissed.length > 0 &&

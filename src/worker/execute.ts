@@ -102,6 +102,7 @@ export async function execute(
     openPull: (run) => host.openPull(run),
     screenshots: (run) => host.screenshots(run),
     resolve: (name) => host.resolve(name),
+    hasPassedGate: host.hasPassedGate?.bind(host),
     async play(role, modelRole, assignment) {
       const modelId = config.models[modelRole];
       const price = config.models.prices[modelId];

@@ -10,7 +10,7 @@ import type { Repository } from "../git/repository.ts";
 import { accessLookup } from "../github/authority.ts";
 import type { GitHub } from "../github/client.ts";
 import { listen } from "../github/inbox.ts";
-import { dispatch, gateStateOf, isRunning, jobsAtWork, recentRuns, setGate } from "../github/jobs.ts";
+import { dispatch, gateStateOf, hasPassedGate, isRunning, jobsAtWork, recentRuns, setGate } from "../github/jobs.ts";
 import { findOrigin } from "../github/origin.ts";
 import { Noticeboard, withDescription } from "../github/publish.ts";
 import { ensurePull, isStackedOn, openPulls } from "../github/pulls.ts";
@@ -89,6 +89,8 @@ export function githubHost(site: Site & Issues, run: number, lease: string): Hos
     findOrigin: () => findOrigin(github, run, access),
     listen: (state) => relatives.listen(state, () => listen(github, state, access)),
     tracker: relatives,
+    // A review can do without the answer.
+    hasPassedGate: (commit) => hasPassedGate(github, commit).catch(() => false),
     handOver: () => dispatch(github, "work", run),
     callLane: (lane) => dispatch(github, "work", run, lane),
 

@@ -138,11 +138,12 @@ test("a person's pull request and a fork's get both critics, and nothing in them
     const author = world.github.as(login);
     const head = await author.commit(`${login}-points`, files, { fork });
     const pull = await author.openPull({ head: `${login}-points`, title: "Points", body: "Mine.", fork });
+    await world.settle();
     await world.comment("/pdlc review", { on: pull });
 
     const told = world.asked("skeptic").at(-1)?.opening;
-    // A green gate begins no log, so no result is known yet.
-    expect(told).not.toContain("has run the project's checks");
+    // A green gate begins no log, so this comes from GitHub.
+    expect(told).toContain("has run the project's checks on this commit, and they pass.");
     expect(told?.includes("Tests run with")).toBe(!fork);
     const [advocate, skeptic] = world.reviews(pull);
     expect(advocate?.body).toContain("**ADVOCATE: PASS** on this pull request.");
