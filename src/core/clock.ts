@@ -9,6 +9,11 @@ export interface Clock {
   jitter(): number;
 }
 
+/** The day in UTC, as `2026-03-31`. */
+export function dayOf(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
 export const systemClock: Clock = {
   now: () => Date.now(),
   sleep: (ms, signal) => sleep(ms, undefined, { signal }),

@@ -1,3 +1,4 @@
+import { dayOf } from "../core/clock.ts";
 import { normalise } from "../core/text.ts";
 
 export interface ContextDraft {
@@ -33,7 +34,7 @@ export function renderContext(draft: ContextDraft, now: number): string {
   };
   return [
     "# Product context",
-    `- Tier: ${draft.tier} (${TIERS[draft.tier]})\n- Last reviewed: ${new Date(now).toISOString().slice(0, 10)}`,
+    `- Tier: ${draft.tier} (${TIERS[draft.tier]})\n- Last reviewed: ${dayOf(now)}`,
     ...Object.entries(sections).map(([title, body]) => `## ${title}\n\n${body.trim()}`),
   ]
     .join("\n\n")

@@ -1,6 +1,7 @@
 import { COVERAGE_BY_TIER, JOB_BRIEFS, TEAM_BRIEFS } from "../agents/roles/actor.ts";
 import { tagged } from "../agents/roles/role.ts";
 import type { ModelRole } from "../config/models.ts";
+import { dayOf } from "../core/clock.ts";
 import { unique } from "../core/lists.ts";
 import { classifier } from "../gate/paths.ts";
 import { ACTOR_ROLES } from "../run/estimate.ts";
@@ -70,19 +71,28 @@ export async function actorPack(
   return { pack: [...rules, ...documents], own: own.flat(), shared: [own[0]] };
 }
 
-/** What an Actor would otherwise read first: its prerequisites' source, what its files import, and the Analyst's picks. */
+/**
+ * What an Actor would otherwise read first: its prerequisites' source, what its files import, the Analyst's picks,
+ * and what the test helpers among those import.
+ */
 async function groundOf(context: StepContext, job: Job, commit: string, shown: readonly string[]): Promise<string[]> {
   const { state, config, repository } = context;
   const paths = classifier(config);
   const [all, texts] = await Promise.all([repository.listFiles(commit), repository.readFiles(commit, shown)]);
   const before = landings(state).filter(({ job: { key } }) => batchOf(state, job)?.after.includes(key));
   const built = before.flatMap(({ work }) => work.files).filter(paths.isSource);
-  const ground = unique([...built, ...(await importsOf(texts, all, paths)), ...basisOf(state)]);
-  return ground.filter((file) => !shown.includes(file)).slice(0, GROUND_FILES);
+  const capped = (files: string[]): string[] =>
+    unique(files)
+      .filter((file) => !shown.includes(file))
+      .slice(0, GROUND_FILES);
+  const ground = capped([...built, ...(await importsOf(texts, all, paths)), ...basisOf(state)]);
+  const helpers = ground.filter((file) => paths.roleOf(file) === "support");
+  if (helpers.length === 0) return ground;
+  return capped([...ground, ...(await importsOf(await repository.readFiles(commit, helpers), all, paths))]);
 }
 
 export function actorBrief(
-  { state, config }: StepContext,
+  { state, config, clock }: StepContext,
   job: Job,
   spec: Spec,
   answers: readonly string[],
@@ -92,6 +102,7 @@ export function actorBrief(
   return [
     ...(opening ? [...opening, ...taskTexts(state, job, spec)] : jobText(state, job, spec)),
     `Tests run with: ${testFiles ?? test}${e2e ? `\nEnd-to-end tests run with: ${e2e}` : ""}`,
+    `Today is ${dayOf(clock.now())}.`,
     ...answers.map((answer) => `A maintainer says:\n${answer}`),
   ].join("\n\n");
 }

@@ -1,12 +1,13 @@
 import { groupBy, unique } from "../core/lists.ts";
 import { referrers, type View } from "../evidence/views.ts";
-import { type Classifier, folderOf, isCode } from "../gate/paths.ts";
+import { baseName, type Classifier, folderOf, isCode, withoutExtension } from "../gate/paths.ts";
 import { BY_CLASS, wordsFor } from "../gate/references.ts";
 import type { Repository } from "../git/repository.ts";
 
 /** A search reads every file that it covers, so in a large repository it covers only the folders near a change. */
 const SEARCHED_FILES = 2000;
 const SEARCHES = 3;
+const DECLARATION = /\.d\.[cm]?ts$/;
 const MAY_IMPORT = /\b(import|from|require\w*|use|mod)\b|^\s*(\w+ )?"[^"]+"\s*$/;
 
 /** The code that some files import, and the `conftest.py` nearest to each Python test. The closest come first. */
@@ -69,6 +70,15 @@ export async function callersOf(
   );
   const callers = closestFirst(found.flat(), files);
   return [...callers.filter((file) => !paths.isTest(file)), ...callers.filter(paths.isTest)];
+}
+
+/** For each JavaScript file, the nearest declaration file of its name, unless that lies among generated files. */
+export function declarationsOf(files: readonly string[], all: readonly string[], paths: Classifier): string[] {
+  const written = all.filter((file) => DECLARATION.test(file) && paths.isSource(file.replace(DECLARATION, ".ts")));
+  const byStem = groupBy(written, (file) => baseName(file).replace(DECLARATION, ""));
+  return files
+    .filter((file) => /\.([cm]?js|jsx)$/.test(file))
+    .flatMap((file) => closestFirst(byStem.get(withoutExtension(baseName(file))) ?? [], [file]).slice(0, 1));
 }
 
 /** From the file's own folder up to "", each of the others with its closing slash. */

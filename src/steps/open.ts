@@ -12,6 +12,8 @@ import type { StepContext, StepRunner } from "./context.ts";
 import { CONTEXT_PATHS, guidance, writerPack } from "./pack.ts";
 import { loadSpec } from "./planning.ts";
 
+const CONTRIBUTING = /^(\.github\/|docs\/)?contributing[^/]*$/i;
+
 /** Takes stock of what the repository already has, and makes the first commit, without which no PR can open. */
 export const openBranch: StepRunner<"branch"> = async (_step, context) => {
   const { state, repository } = context;
@@ -39,9 +41,12 @@ export const openPull: StepRunner<"pull"> = async (_step, context) => ({
   outcome: { kind: "pull", number: await context.openPull(context.state) },
 });
 
+function isProjectWorkflow(file: string): boolean {
+  return file.startsWith(".github/workflows/") && !/\/pdlc(-signal)?\.ya?ml$/.test(file);
+}
+
 async function hasOwnCi({ repository, head }: StepContext): Promise<boolean> {
-  const workflows = await repository.listFiles(head, [".github/workflows"]);
-  const others = workflows.filter((file) => !/\/pdlc(-signal)?\.ya?ml$/.test(file));
+  const others = (await repository.listFiles(head, [".github/workflows"])).filter(isProjectWorkflow);
   return [...(await repository.readFiles(head, others)).values()].some((text) => /\b(pull_request|push)\b/.test(text));
 }
 
@@ -80,7 +85,9 @@ async function existingSpec(context: StepContext): Promise<OutcomeOf<"branch">["
 export const draftContext: StepRunner<"context"> = async ({ answer }, context) => {
   const { state, repository, head, clock, workshop } = context;
   const asked = latest(state, "context")?.outcome.questions ?? [];
-  const shown = await writerPack(context, { spec: false });
+  const all = await repository.listFiles(head);
+  const files = [...all.filter((file) => CONTRIBUTING.test(file)), ...all.filter(isProjectWorkflow)];
+  const shown = await writerPack(context, { spec: false, files });
   const brief = answer
     ? `Revise the draft. You asked:\n${asked.map(({ question }, index) => `${index + 1}. ${question}`).join("\n")}\n${tagged("answer", answer)}`
     : "Draft the product context.";

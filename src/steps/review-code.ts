@@ -4,12 +4,13 @@ import { unique } from "../core/lists.ts";
 import { type Classifier, classifier, isAsset } from "../gate/paths.ts";
 import type { StepContext } from "./context.ts";
 import { diffParts, linesOf, type Range } from "./diff.ts";
-import { callersOf, importsOf } from "./neighbours.ts";
+import { callersOf, declarationsOf, importsOf } from "./neighbours.ts";
 import { isLockfile } from "./protected.ts";
 
 type Source = Pick<StepContext, "repository" | "head" | "config">;
 
 const SHORT_LINES = 300;
+const README = /^readme(\.(md|rst|txt))?$/i;
 const README_CHARACTERS = 6000;
 /** Of each kind of file, no more are even read. */
 const CANDIDATES = 40;
@@ -52,26 +53,37 @@ export async function codeUnderReview(
   if (parts.length > 1) return { parts, around: [] };
 
   const later = [...short].filter(([file, text]) => !whole.has(file) && (!added.has(file) || fits(text)));
-  const readme = all.filter((file) => /^readme(\.(md|rst|txt))?$/i.test(file));
+  const long = [...texts].filter(([file, text]) => !short.has(file) && !added.has(file) && fits(text));
+  const declarations = declarationsOf(readable.filter(paths.isSource).slice(0, CANDIDATES), all, paths);
   const inDiff = new Set(names);
-  const wanted = [imports, callers, basis, readme, manifests(all, paths)].flatMap((files) =>
+  const wanted = [declarations, imports, callers, basis, readmes(all), manifests(all, paths)].flatMap((files) =>
     files.filter((file) => !inDiff.has(file)).slice(0, CANDIDATES),
   );
   const others = [...(await repository.readFiles(head, unique(wanted)))].filter(
-    ([file, text]) => (!readme.includes(file) || text.length <= README_CHARACTERS) && fits(text),
+    ([file, text]) => !isLongReadme(file, text) && fits(text),
   );
-  return { parts, around: shown([...later, ...others]) };
+  return { parts, around: shown([...later, ...long, ...others]) };
 }
 
-/** What a spec's critics check it against: those of its tasks' files that exist, and the root manifests. */
+/** What a spec's critics check it against: those of its tasks' files that exist, a short README and the root manifests. */
 export async function codeUnderSpec({ repository, head, config }: Source, named: readonly string[]): Promise<string[]> {
   const all = await repository.listFiles(head);
   const existing = new Set(all);
   const files = unique(named).filter((file) => existing.has(file) && !isLockfile(file));
-  const wanted = unique([...files.slice(0, CANDIDATES), ...manifests(all, classifier(config))]);
+  const wanted = unique([...files.slice(0, CANDIDATES), ...readmes(all), ...manifests(all, classifier(config))]);
   const fits = room();
-  const texts = [...(await repository.readFiles(head, wanted))].filter(([, text]) => fits(text));
+  const texts = [...(await repository.readFiles(head, wanted))].filter(
+    ([file, text]) => (files.includes(file) || !isLongReadme(file, text)) && fits(text),
+  );
   return texts.length > 0 ? shown(texts) : [];
+}
+
+function readmes(all: readonly string[]): string[] {
+  return all.filter((file) => README.test(file));
+}
+
+function isLongReadme(file: string, text: string): boolean {
+  return README.test(file) && text.length > README_CHARACTERS;
 }
 
 /** Less `.npmrc`, which may hold a token and says nothing about the code. */

@@ -13,14 +13,15 @@ const README = /^readme/i;
 
 /**
  * The files that spare a planner its first turn of reads: all the code of a small repository, or all but its tests,
- * and of a larger one what the issue names, the README and the root manifests. `wanted` ones have room of their own.
+ * or its source alone, and of any what the issue names, the README and the root manifests. `wanted` ones have room
+ * of their own.
  */
 export async function startingFiles(
   { repository, head, config, state }: StepContext,
   wanted: readonly string[],
   shownElsewhere: readonly string[],
 ): Promise<string[]> {
-  const { roleOf, isManifest, isTest } = classifier(config);
+  const { roleOf, isManifest, isSource, isTest } = classifier(config);
   const hidden = new Set([...shownElsewhere, ...specPaths(state)]);
   const isShowable = (file: string): boolean => !file.startsWith(".pdlc/") && !hidden.has(file) && !isLockfile(file);
   const isIntroduction = (file: string): boolean => README.test(baseName(file)) || isManifest(file);
@@ -34,7 +35,7 @@ export async function startingFiles(
   const sizes = await repository.sizesOf(head, unique([...asked, ...named, ...front, ...whole]).filter(isShowable));
 
   const own = fitting(asked, sizes);
-  const code = [whole, whole.filter((file) => !isTest(file))].find(
+  const code = [whole, whole.filter((file) => !isTest(file)), whole.filter(isSource)].find(
     (some) => sum(some.map((file) => sizes.get(file) ?? 0)) <= ROOM_BYTES,
   );
   const rest = fitting(

@@ -1,3 +1,4 @@
+import { dayOf } from "../core/clock.ts";
 import { duration, usd } from "../core/format.ts";
 import { groupBy, sum } from "../core/lists.ts";
 import { plural } from "../core/text.ts";
@@ -113,7 +114,7 @@ export function decisionLog(state: RunState): string {
     .sort((one, other) => one.at - other.at)
     .map(({ at, title, context, decision, alternatives, reason }) =>
       blocks(
-        `## ${new Date(at).toISOString().slice(0, 10)}: ${title}`,
+        `## ${dayOf(at)}: ${title}`,
         bullets(
           Object.entries({ Context: context, Decision: decision, Alternatives: alternatives, Reason: reason }).flatMap(
             ([name, text]) => (text ? `**${name}:** ${inline(text, 2000)}` : []),

@@ -48,6 +48,7 @@ test("a short changed file is whole in the diff, and its imports, callers, READM
   expect(kept.map((row) => row.replace(/\t./, " "))).toEqual(expected.map((line, n) => `${n + 1} ${line}`));
   expect(diff).toMatch(/^=== src\/cart.js \(whole\)\n.*\t-line\(20\).*=== src\/long.js\n393\t/s);
   expect(names).toEqual([
+    "src/long.js",
     "src/tax.js",
     "tests/helpers.py",
     "tests/conftest.py",
@@ -57,6 +58,21 @@ test("a short changed file is whole in the diff, and its imports, callers, READM
     "package.json",
   ]);
   expect(around[0]).toContain('<file name="src/tax.js">\n1\tone\n2\ttwo\n</file>');
+});
+
+test("a changed root index comes with its written declarations, and with those that import it by dots", async () => {
+  const { names } = await shown(
+    {
+      "index.js": "old\n",
+      "dist/index.d.ts": "built\n",
+      "types/index.d.ts": "written\n",
+      "types/other.d.ts": "unrelated\n",
+      "test/a.test.js": "require('..');\n",
+      "test/b.test.js": "require('.');\n",
+    },
+    { "index.js": "new\n" },
+  );
+  expect(names).toEqual(["types/index.d.ts", "test/a.test.js"]);
 });
 
 test("a file that changed again after the range is shown apart, as it is in the reviewed commit", async () => {
@@ -81,13 +97,15 @@ test("in a large repository callers are sought near the change, and what does no
   expect(around[0]!.length).toBeLessThan(41_000);
 });
 
-test("a spec comes with those of its files that exist and are text, and the root manifests", async () => {
+test("a spec comes with those of its files that exist and are text, a short README and the root manifests", async () => {
   const { main, repository } = checkout({
     "a.py": "a\n",
     "b.py": "b\n",
     "c.bin": "\0",
+    "README.md": "A shop.\n",
+    "README.rst": lines(700),
     "pyproject.toml": "[project]\n",
   });
   const around = await codeUnderSpec({ repository, head: main, config }, ["a.py", "new.py", "c.bin", "a.py"]);
-  expect(namesIn(around)).toEqual(["a.py", "pyproject.toml"]);
+  expect(namesIn(around)).toEqual(["a.py", "README.md", "pyproject.toml"]);
 });

@@ -46,6 +46,12 @@ test("one whose tests alone do not fit is shown without them", async () => {
   );
 });
 
+test("one whose source alone fits is shown that, with its README and manifests", async () => {
+  expect(await shown({ "src/big.js": "x".repeat(39_990) })).toBe(
+    "src/big.js src/cart.js src/tax.js Readme.rst package.json",
+  );
+});
+
 test("named files share one room, and wanted files have another", async () => {
   const files = Object.fromEntries(["a", "b", "c"].map((name) => [`src/${name}.js`, name.repeat(30_000)]));
   expect(await shown(files, "a.js b.js", ["src/c.js", "../outside", "src"])).toBe(
