@@ -4,6 +4,7 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { finish, startClaude } from "../fakes/claude/index.ts";
+import { feature, featuresScript, pullFor } from "../support/features.ts";
 import { writeFiles } from "../support/repository.ts";
 import { BUG_FIX, BUG_ISSUE, FEATURE, once, play, type Script, TWEAK, write } from "../support/script.ts";
 import { LOYALTY_ISSUE, TIER, TIER_TEST, testFile } from "../support/shop.ts";
@@ -24,6 +25,11 @@ const WRITERS: Script = {
   ]),
 };
 
+const SPLIT: Script = {
+  ...featuresScript({ earn: [], refund: [] }),
+  splitter: once([finish({ features: [feature("earn"), feature("refund")], reason: "Neither needs the other." })]),
+};
+
 /** Seconds, once each. The model answers at once, so they are pdlc's own, the project's tests' and the stand-ins'. */
 export async function benchScale(large?: string) {
   const scale: Record<string, Times> = {};
@@ -37,6 +43,7 @@ export async function benchScale(large?: string) {
       const git = gitIn(dir);
       sizes[size] = { files: git("ls-files").split("\n").length, commits: Number(git("rev-list", "--count", "main")) };
       for (const way of ["action", "app", "cli"] as const) {
+        console.error(`${way}, ${size}`);
         const times = way === "cli" ? await inTerminal(dir, scratch) : await onGitHub(dir, way);
         for (const [feature, seconds] of Object.entries(times)) (scale[feature] ??= {})[`${way}, ${size}`] = seconds;
       }
@@ -51,6 +58,7 @@ function stopwatch() {
     const start = performance.now();
     await act();
     times[name] = (performance.now() - start) / 1000;
+    console.error(`  ${name}: ${times[name].toFixed(1)} s`);
   };
   return { times, time };
 }
@@ -87,6 +95,13 @@ export async function onGitHub(dir: string, mode: "action" | "app"): Promise<Tim
     await time("accept", () => world.comment("/pdlc accept"));
     if (!world.lastSaid().includes("Acceptance passed")) throw new Error(world.lastSaid());
   });
+  await inWorld(dir, mode, SPLIT, async (world) => {
+    const issue = await world.maya.openIssue({ title: LOYALTY_ISSUE.title });
+    await time("split in two", () => world.maya.comment(issue, "/pdlc split").then(() => world.settle()));
+    const parts = world.github.issue(issue).subIssues;
+    if (parts.length !== 2) throw new Error(world.lastSaid(issue));
+    for (const part of parts) demandGreen(world, pullFor(world, part).number);
+  });
   await inWorld(dir, mode, BUG_FIX, async (world) => {
     await time("fix", () => world.start(BUG_ISSUE));
     demandGreen(world);
@@ -118,6 +133,9 @@ export async function inTerminal(dir: string, home: string): Promise<Times> {
   };
   const pdlc = (...args: string[]) => promisify(execFile)(process.execPath, [CLI, ...args], { cwd: dir, env });
   try {
+    await time("init", () => pdlc("init", "--dry-run"));
+    // It exits 1, since this checkout is on no GitHub.
+    await time("doctor", () => pdlc("doctor").catch((error) => (error.code === 1 ? error : Promise.reject(error))));
     await time("feature", () => pdlc("run", LOYALTY_ISSUE.title));
     await time("status", () => pdlc("status"));
     await time("retro", () => pdlc("retro"));
