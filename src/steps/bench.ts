@@ -54,20 +54,9 @@ export class Bench {
   }
 
   tools(): Tool[] {
-    const { workspace } = this;
+    const open = (): Promise<Workspace> => this.settled().then(() => this.workspace);
     const readOnly = protectedPaths(this.#context.state);
-    const tools = [
-      ...readTools(workspace),
-      ...editTools(workspace, { protectedPaths: readOnly }),
-      runTool(workspace, { readOnly }),
-    ];
-    return tools.map((tool) => ({
-      ...tool,
-      run: async (input, context) => {
-        await this.#previewing;
-        return tool.run(input, context);
-      },
-    }));
+    return [...readTools(open), ...editTools(open, { protectedPaths: readOnly }), runTool(open, { readOnly })];
   }
 
   /** Formats the files that were edited and runs their tests. If those pass, the work may be done, so it is rehearsed. */

@@ -37,11 +37,11 @@ export const writeDesign: StepRunner<"design"> = async ({ notes }, context) => {
     noteText(notes),
   ];
   const tasksOf = (result: ArchitectResult): Task[] => combineTasks(state, before, result.tasks, criteria);
-  const result = await workshop.bare(head, (workspace) =>
+  const result = await workshop.bare(head, (open) =>
     context.play(architect, "architect", {
       ...shown,
       brief: brief.filter(Boolean).join("\n"),
-      tools: readTools(workspace),
+      tools: readTools(open),
       async check(draft) {
         const faults = [
           planningComplaint(tasksOf(draft), criteria),

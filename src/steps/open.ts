@@ -91,8 +91,8 @@ export const draftContext: StepRunner<"context"> = async ({ answer }, context) =
   const brief = answer
     ? `Revise the draft. You asked:\n${asked.map(({ question }, index) => `${index + 1}. ${question}`).join("\n")}\n${tagged("answer", answer)}`
     : "Draft the product context.";
-  const draft = await workshop.bare(head, (workspace) =>
-    context.play(contextWriter, "context", { ...shown, brief, tools: readTools(workspace) }),
+  const draft = await workshop.bare(head, (open) =>
+    context.play(contextWriter, "context", { ...shown, brief, tools: readTools(open) }),
   );
   const edits = { [CONTEXT_PATH]: `${prose(renderContext(draft, clock.now()), Number.POSITIVE_INFINITY)}\n` };
   return {

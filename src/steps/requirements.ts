@@ -24,8 +24,8 @@ export const writeRequirements: StepRunner<"requirements"> = async ({ notes }, c
   }
   const isRevision = before.criteria.length > 0;
   const brief = `${isRevision ? "Revise the requirements above." : "Write the requirements."}\n${noteText(notes)}`;
-  const { questions, holdouts, files, ...draft } = await workshop.bare(head, (workspace) =>
-    context.play(analyst, "analyst", { ...shown, brief, tools: readTools(workspace) }),
+  const { questions, holdouts, files, ...draft } = await workshop.bare(head, (open) =>
+    context.play(analyst, "analyst", { ...shown, brief, tools: readTools(open) }),
   );
   const numbered = numberRequirements(draft.requirements, before.criteria, usedCriterionIds(state));
   const requirements = { ...draft, title: state.origin.title, requirements: numbered };

@@ -9,7 +9,7 @@ import { CONTEXT_PATH, recordPathsOf, specNameOf } from "../run/names.ts";
 import type { Critique } from "../run/outcomes.ts";
 import type { CriticRole, StepOf } from "../run/steps.ts";
 import { flowsPath } from "../spec/flows.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { type Open, onDemand } from "../workspace/on-demand.ts";
 import { describeFinding } from "./assignment.ts";
 import type { StepContext, StepRunner } from "./context.ts";
 import { hunkTest, type Range, unreadFiles } from "./diff.ts";
@@ -134,9 +134,9 @@ async function hear(
     sentBack = examined.dropped || 1;
     return `Correct or withdraw these, and finish again with your whole result. You have one more try.\n${examined.complaints.join("\n")}`;
   };
-  const play = async (workspace: Workspace): Promise<CriticResult> => {
+  const play = async (open: Open): Promise<CriticResult> => {
     await turn;
-    const tools = [...readTools(workspace), ...(mayRun ? [runTool(workspace, { readOnly: [] })] : [])];
+    const tools = [...readTools(open), ...(mayRun ? [runTool(open, { readOnly: [] })] : [])];
     const brief = roleBrief(context, step, role, questions);
     return context.play(critic, step.subject === "spec" ? "specCritic" : "critic", {
       pack,
@@ -148,7 +148,9 @@ async function hear(
       onFirstEvent,
     });
   };
-  const result = await (mayRun ? workshop.ready(context, head, play) : workshop.bare(head, play));
+  const result = await (mayRun
+    ? onDemand((hold) => workshop.ready(context, head, hold), play)
+    : workshop.bare(head, play));
   return {
     role,
     checked: result.checked,
@@ -212,11 +214,11 @@ export const rule: StepRunner<"rule"> = async ({ subject, findings: ids }, conte
     ...findings.map(describeFinding),
     `Rule on ${ids.join(", ")}.`,
   ];
-  const result = await workshop.bare(head, (workspace) =>
+  const result = await workshop.bare(head, (open) =>
     context.play(director, "director", {
       pack: pack.flat(),
       brief: brief.join("\n"),
-      tools: readTools(workspace),
+      tools: readTools(open),
       check: async ({ upheld }) =>
         upheld.every((id) => ids.includes(id)) ? undefined : `\`upheld\` may hold only ${ids.join(", ")}.`,
     }),

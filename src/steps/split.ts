@@ -26,11 +26,11 @@ export const split: StepRunner<"split"> = async (step, context) => {
     noteText([...clarifications(state), ...revisions(state)]),
     advice && `A maintainer adds: ${advice}`,
   ];
-  const { features: drafts, reason } = await workshop.bare(head, (workspace) =>
+  const { features: drafts, reason } = await workshop.bare(head, (open) =>
     context.play(splitter, "architect", {
       ...shown,
       brief: brief.filter(Boolean).join("\n"),
-      tools: readTools(workspace),
+      tools: readTools(open),
       check: async ({ features }) => featureFaults(features, criteria).join("\n") || undefined,
     }),
   );

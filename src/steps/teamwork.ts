@@ -42,12 +42,12 @@ export async function settleGaps({ job, answers }: StepOf<"build">, context: Ste
     job.text ? `A teammate has stopped. Settle this:\n${tagged("question", job.text)}` : "Settle these tasks' gaps.",
     ...answers.map((answer) => `A maintainer says:\n${answer}`),
   ];
-  const { rulings, blocked } = await workshop.bare(head, (workspace) =>
+  const { rulings, blocked } = await workshop.bare(head, (open) =>
     context.play(teammate, "architect", {
       pack: [...purpose.flat(), ...pack],
       own,
       brief: brief.join("\n\n"),
-      tools: readTools(workspace),
+      tools: readTools(open),
       check: async (result) =>
         job.text && !result.blocked && result.rulings.length === 0
           ? "Rule on the question, or finish with `blocked`."

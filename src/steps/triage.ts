@@ -48,11 +48,11 @@ export const triage: StepRunner<"triage"> = async ({ path: chosen, notes }, cont
       "You are revising the spec above. Keep word for word each criterion that still holds, and give only the tasks that are left to do.",
     noteText(notes),
   ];
-  const result = await workshop.bare(head, (workspace) =>
+  const result = await workshop.bare(head, (open) =>
     context.play(triager, "triage", {
       ...shown,
       brief: brief.filter(Boolean).join("\n"),
-      tools: readTools(workspace),
+      tools: readTools(open),
       async check({ path, question, spec }) {
         if (question || (chosen ?? path) === "full") return undefined;
         if (!spec) return "A fix or a tweak needs its `spec`.";

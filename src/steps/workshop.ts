@@ -9,6 +9,7 @@ import { done, latest } from "../run/history.ts";
 import { foundationOf, inheritedEquipment } from "../run/stack.ts";
 import type { RunState } from "../run/state.ts";
 import type { Runner } from "../sandbox/runner.ts";
+import { type Open, onDemand } from "../workspace/on-demand.ts";
 import { downloadsLate, setUp, warmUp } from "../workspace/prepare.ts";
 import { Shelf } from "../workspace/shelf.ts";
 import { Workspace } from "../workspace/workspace.ts";
@@ -28,6 +29,8 @@ export class Workshop {
   readonly #templates = new Map<string, Promise<Shelf>>();
   readonly #readers: Shelf;
   readonly #idleCores = pLimit(Math.ceil(availableParallelism() / 2));
+  readonly #closing = new AbortController();
+  #ahead: Promise<unknown> | undefined;
 
   constructor(repository: Repository, runner: Runner, scratch: string) {
     this.#repository = repository;
@@ -36,12 +39,12 @@ export class Workshop {
     this.#readers = new Shelf((commit) => Workspace.create(repository, commit, runner, scratch));
   }
 
-  /** A commit's files alone, for tools that cannot write. */
-  bare<T>(commit: string, use: (workspace: Workspace) => Promise<T>): Promise<T> {
-    return this.#readers.share(commit, use);
+  /** A commit's files alone, for tools that cannot write. They are checked out only if one is called. */
+  bare<T>(commit: string, use: (open: Open) => Promise<T>): Promise<T> {
+    return onDemand((hold) => this.#readers.share(commit, hold), use);
   }
 
-  /** The same for commands that write, in a workspace that nobody gets afterwards. */
+  /** A commit's files for commands that write, in a workspace that nobody gets afterwards. */
   async throwaway<T>(commit: string, use: (workspace: Workspace) => Promise<T>): Promise<T> {
     const workspace = await Workspace.create(this.#repository, commit, this.#runner, this.#scratch);
     return use(workspace).finally(() => workspace.dispose());
@@ -49,12 +52,18 @@ export class Workshop {
 
   /** A commit with the project's dependencies installed. */
   async ready<T>(site: Site, commit: string, use: (workspace: Workspace) => Promise<T>): Promise<T> {
-    const trusted = await this.trustedCommit(site);
-    const key = `${await this.#repository.treeOf(trusted)} ${JSON.stringify(site.config.commands)}`;
-    const template = this.#templates.get(key) ?? this.#setUp(trusted, site.config);
-    this.#templates.set(key, template);
-    template.catch(() => this.#templates.delete(key));
-    return (await template).lend(commit, use);
+    return (await this.#template(site)).lend(commit, use);
+  }
+
+  /** Begins the project's set-up before a step needs it. That step tries again after a fault, and reports it. */
+  setUpAhead(site: Site): void {
+    this.#ahead ??= this.#template(site).catch(() => {});
+  }
+
+  /** Stops a set-up that nobody came to need. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#ahead;
   }
 
   /** The same for work that nobody waits for, which gets at most half of the cores. */
@@ -98,16 +107,26 @@ export class Workshop {
     return commit;
   }
 
+  async #template(site: Site): Promise<Shelf> {
+    const trusted = await this.trustedCommit(site);
+    const key = `${await this.#repository.treeOf(trusted)} ${JSON.stringify(site.config.commands)}`;
+    const template = this.#templates.get(key) ?? this.#setUp(trusted, site.config);
+    this.#templates.set(key, template);
+    template.catch(() => this.#templates.delete(key));
+    return template;
+  }
+
   async #setUp(commit: string, config: Config): Promise<Shelf> {
+    const { signal } = this.#closing;
     const workspace = await Workspace.create(this.#repository, commit, this.#runner, this.#scratch);
-    const result = await setUp(workspace, config);
+    const result = await setUp(workspace, config, signal);
     if (result && result.exitCode !== 0) {
       throw new PdlcError(
         `The setup command ${result.timedOut ? "ran out of time" : `exited with ${result.exitCode}`}:\n\n~~~~\n${clipMiddle(result.output, 2000)}\n~~~~`,
         "Mend `commands.setup` in `.pdlc/config.yml`, or install its toolchain in the workflow's work job.",
       );
     }
-    if (downloadsLate(config, await this.#repository.listFiles(commit))) await warmUp(workspace, config);
+    if (downloadsLate(config, await this.#repository.listFiles(commit))) await warmUp(workspace, config, signal);
     return new Shelf(
       (at) => workspace.copy(at, { reusable: true }),
       (used) => used.renew(),

@@ -31,6 +31,7 @@ export class Crew {
   readonly #environment: Environment;
   readonly #hooks: Hooks;
   readonly #members = new Map<string, Member>();
+  readonly #opened = new Set<StepExecutor>();
   #executor: StepExecutor | undefined;
   #opening: Promise<StepExecutor> | undefined;
   #narrowed = { width: Number.POSITIVE_INFINITY, until: 0 };
@@ -75,6 +76,7 @@ export class Crew {
       this.retool();
       throw error;
     });
+    this.#opened.add(this.#executor);
   }
 
   /** The next `prepare` starts afresh, as it must when the configuration has gained a sandbox or commands. */
@@ -132,6 +134,11 @@ export class Crew {
 
   stop(): void {
     for (const { controller } of this.#members.values()) controller.abort();
+  }
+
+  async close(): Promise<void> {
+    this.stop();
+    for (const executor of this.#opened) await executor.close?.();
   }
 
   #narrow(): void {

@@ -74,7 +74,9 @@ export async function openSteps(
     firstReader: new FirstReader(environment.clock),
     runStep,
   };
-  return (launch) => execute(environment, toolkit, launch);
+  return Object.assign((launch: Launch) => execute(environment, toolkit, launch), {
+    close: () => toolkit.workshop.close(),
+  });
 }
 
 /** Runs one step. Whatever happens, its cost is known at the end. */
@@ -117,6 +119,8 @@ export async function execute(
       const begun = agent.shared && (await firstReader.takeTurn(agent, state, signal));
       agent.onFirstEvent = () => {
         begun?.();
+        // Actors come next, and the project's set-up can take as long as this answer.
+        if (["triage", "design"].includes(record.step.kind) && config.commands.test) workshop.setUpAhead(context);
         assignment.onFirstEvent?.();
       };
       const outcome = await runAgent(agent, {

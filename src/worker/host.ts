@@ -39,7 +39,11 @@ export interface Host extends Surroundings {
 }
 
 /** Runs one step to its end. It never rejects, and sends no request that its allowance has not reserved. */
-export type StepExecutor = (launch: Launch) => Promise<Ending>;
+export interface StepExecutor {
+  (launch: Launch): Promise<Ending>;
+  /** Ends what steps began in the background. */
+  close?(): Promise<void>;
+}
 
 /** All that a worker uses, so that a simulation can stand in for any of it. */
 export interface Environment {

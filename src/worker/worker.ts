@@ -80,7 +80,7 @@ class Worker {
     try {
       await Promise.all([this.#loop(), this.#scribe.getReady()]);
     } finally {
-      this.#crew.stop();
+      await this.#crew.close();
       await this.#looking;
       await this.#publisher?.close();
     }

@@ -25,9 +25,13 @@ const DOWNLOADERS: readonly Downloader[] = [
 const DOWNLOADS = /(^|\/)(\.mvn|\.m2|\.venv|node_modules|gradle\/wrapper)\//;
 
 /** Runs `commands.setup` with the network on. Only for a workspace that holds nothing a model wrote. */
-export async function setUp(workspace: Workspace, config: Config): Promise<CommandResult | undefined> {
+export async function setUp(
+  workspace: Workspace,
+  config: Config,
+  signal?: AbortSignal,
+): Promise<CommandResult | undefined> {
   const { setup } = config.commands;
-  return setup === undefined ? undefined : workspace.shell(setup, { network: true });
+  return setup === undefined ? undefined : workspace.shell(setup, { network: true, signal });
 }
 
 /** Whether the commands of a repository with these `files` fetch things that `setup` leaves out. */
@@ -46,11 +50,11 @@ export function downloadsLate(config: Config, files: readonly string[]): boolean
  * Runs the commands once with the network on, and keeps only what they downloaded. Their results count for nothing:
  * a red suite has fetched its tools too. Only for a workspace that holds nothing a model wrote.
  */
-export async function warmUp(workspace: Workspace, config: Config): Promise<void> {
+export async function warmUp(workspace: Workspace, config: Config, signal?: AbortSignal): Promise<void> {
   const { worktree } = workspace;
   const before = new Set([...(await worktree.strays()), ...(await worktree.strayFolders())]);
   const editedBySetup = new Set(await worktree.modified());
-  for (const command of checkCommands(config)) await workspace.shell(command, { network: true });
+  for (const command of checkCommands(config)) await workspace.shell(command, { network: true, signal });
   const made = (await worktree.strays()).filter((file) => !before.has(file));
   const downloads = made.filter((file) => DOWNLOADS.test(file));
   // Even an empty `target/` would pass for something that setup installed, and then be kept from run to run.

@@ -42,9 +42,9 @@ beforeAll(async () => {
   const runner = await openSandbox({ env: [], paths: [], ports: [], commandMinutes: 1 }, { PATH: process.env.PATH });
   workspace = await Workspace.create(repository, commit, runner, scratch);
   tools = [
-    ...readTools(workspace),
-    ...editTools(workspace, { protectedPaths: PROTECTED }),
-    runTool(workspace, { readOnly: PROTECTED }),
+    ...readTools(async () => workspace),
+    ...editTools(async () => workspace, { protectedPaths: PROTECTED }),
+    runTool(async () => workspace, { readOnly: PROTECTED }),
   ];
 });
 afterAll(() => rm(scratch, { recursive: true, force: true }));

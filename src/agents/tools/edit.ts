@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "../../core/limits.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import type { Open } from "../../workspace/on-demand.ts";
 import { type Located, locate, readBytes, requireFile, script } from "./files.ts";
 import { replaceOnce, withLineEndsOf } from "./replace.ts";
 import { argument, defineTool, failure, type Tool, ToolError, type ToolResult } from "./tool.ts";
@@ -10,9 +10,9 @@ const SAMPLE_BYTES = 4096;
 // Writing in place keeps the file's mode.
 const SAVE = 'mkdir -p -- "$(dirname -- "$1")" && cat > "$1"';
 
-export function editTools(workspace: Workspace, { protectedPaths }: { protectedPaths: readonly string[] }): Tool[] {
+export function editTools(open: Open, { protectedPaths }: { protectedPaths: readonly string[] }): Tool[] {
   async function writable(path: string, signal: AbortSignal): Promise<Located> {
-    const file = await locate(workspace, path, signal);
+    const file = await locate(await open(), path, signal);
     // Another case is the same folder on some of the machines that check the result out.
     const folders = `/${file.path.toLowerCase()}/`;
     if (folders.includes("/.git/")) throw new ToolError("Git's own files cannot be changed.");
@@ -24,7 +24,7 @@ export function editTools(workspace: Workspace, { protectedPaths }: { protectedP
   }
 
   async function save({ path }: Located, input: Buffer | string, signal: AbortSignal): Promise<ToolResult> {
-    await script(workspace, SAVE, [path], { input, readOnly: protectedPaths, signal });
+    await script(await open(), SAVE, [path], { input, readOnly: protectedPaths, signal });
     return { text: `Saved ${path}.`, edited: path };
   }
 
@@ -42,7 +42,7 @@ export function editTools(workspace: Workspace, { protectedPaths }: { protectedP
       }
       return save(
         file,
-        replaceOnce(await readBytes(workspace, file.path, file.bytes, signal), old, replacement),
+        replaceOnce(await readBytes(await open(), file.path, file.bytes, signal), old, replacement),
         signal,
       );
     },
@@ -55,7 +55,7 @@ export function editTools(workspace: Workspace, { protectedPaths }: { protectedP
     async ({ path, content }, { signal }) => {
       const file = await writable(path, signal);
       if (file.kind !== "missing") requireFile(file);
-      const sample = await readBytes(workspace, file.path, Math.min(file.bytes, SAMPLE_BYTES), signal);
+      const sample = await readBytes(await open(), file.path, Math.min(file.bytes, SAMPLE_BYTES), signal);
       return save(file, withLineEndsOf(sample.toString("latin1"), content), signal);
     },
   );

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "../../core/limits.ts";
 import { clip, plural } from "../../core/text.ts";
+import type { Open } from "../../workspace/on-demand.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { locate, requireFile, script } from "./files.ts";
 import { searchTool } from "./search.ts";
@@ -15,11 +16,11 @@ const LINES = `grep -ac '' < "$1"; sed -n "$2,$3p;$3q" < "$1" | head -c ${FETCHE
 
 const input = z.strictObject({ path: argument, from: z.int().optional(), to: z.int().optional() });
 
-export function readTools(workspace: Workspace): Tool[] {
+export function readTools(open: Open): Tool[] {
   const description = "Read a file with line numbers, optionally only lines from..to.";
   return [
-    defineTool("read", description, input, (given, context) => read(workspace, given, context)),
-    searchTool(workspace),
+    defineTool("read", description, input, async (given, context) => read(await open(), given, context)),
+    searchTool(open),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { clip } from "../../core/text.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import type { Open } from "../../workspace/on-demand.ts";
 import { script } from "./files.ts";
 import { argument, defineTool, type Tool } from "./tool.ts";
 
@@ -16,14 +16,14 @@ ${GIT} grep -InP -e "$pattern" -- "$@" || [ $? = 1 ] || exit 2
 ${GIT} ls-files -z --others --exclude-standard -- "$@" |
   xargs -0r ${GIT} --literal-pathspecs grep --untracked -InP -e "$pattern" -- || [ $? = 123 ]`;
 
-export function searchTool(workspace: Workspace): Tool {
+export function searchTool(open: Open): Tool {
   return defineTool(
     "search",
     "Find lines by Perl regex or, with no pattern, list files. path: a folder, file or glob. Skips git-ignored files, and .pdlc unless path names it.",
     z.strictObject({ pattern: argument.optional(), path: argument.optional() }),
     async ({ pattern, path }, { signal, mask }) => {
       const args = [pattern ?? "", ...pathspecs(path || ".")];
-      const output = await script(workspace, pattern ? GREP : LIST, args, { signal });
+      const output = await script(await open(), pattern ? GREP : LIST, args, { signal });
       const lines = mask(output).split(/\r?\n/).filter(Boolean);
       const most = pattern ? MOST_MATCHES : MOST_FILES;
       const shown = lines.slice(0, most).map((line) => clip(line, LINE_CHARACTERS));
