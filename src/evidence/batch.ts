@@ -8,7 +8,7 @@ import { checkProof, inheritedTests, type Trial, testsToProve } from "../gate/ch
 import { describeFindings } from "../gate/describe.ts";
 import { classifier } from "../gate/paths.ts";
 import { type Results, retiredTests } from "../gate/retirements.ts";
-import { failedCommands, hasFailed, isGreen, type RanTest, type SuiteRun } from "../gate/runs.ts";
+import { type CommandName, failedCommands, hasFailed, isGreen, type RanTest, type SuiteRun } from "../gate/runs.ts";
 import type { Locator } from "../gate/tests/locate.ts";
 import type { Flow, Retirement } from "../spec/types.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -151,7 +151,8 @@ async function examine(lab: Lab, reading: Reading, request: BatchRequest): Promi
     return { head, findings };
   };
   const { steps, testFiles, coverageOf } = plan;
-  const first = request.rehearsed?.runs.get(runKey(change, plan)) ?? (await lab.run(plan));
+  const rehearsed = request.rehearsed?.runs.get(runKey(change, plan));
+  const first = rehearsed ?? (await lab.run(plan));
   let { head, findings } = weigh(first);
   // What some files alone cannot show, such as a line that a distant test runs, the whole suite may.
   const isSettled =
@@ -159,8 +160,10 @@ async function examine(lab: Lab, reading: Reading, request: BatchRequest): Promi
   const leftOut =
     testFiles !== undefined ||
     (config.commands.e2e !== undefined && !(steps.includes("e2e") && steps.includes("test")));
+  // A rehearsal built in another workspace.
+  const whole: CommandName[] = rehearsed ? ["build", "test", "e2e"] : ["test", "e2e"];
   if (findings.some(isRed) && !isSettled && leftOut)
-    ({ head, findings } = weigh(await lab.run({ steps: ["test", "e2e"], coverageOf })));
+    ({ head, findings } = weigh(await lab.run({ steps: whole, coverageOf })));
   if (flows.length === 0 || findings.some((one) => one.id !== "coverage" && isRed(one))) return findings;
   return [...findings, await prove(lab, ...(await sinceTrunk(reading, request)), head, request)];
 }

@@ -123,7 +123,7 @@ export async function gateStateOf(github: GitHub, sha: string): Promise<string |
   return data.statuses.find(({ context }) => context === GATE_CONTEXT)?.state;
 }
 
-/** Anyone who can push can post a status of any name, and only the full list says who did. */
+/** Only for advice: a person's status is left out, but without the App any workflow can post one as pdlc does. */
 export async function hasPassedGate(github: GitHub, sha: string): Promise<boolean> {
   const { octokit, repo, app } = github;
   if (app) return (await gateStateOf(github, sha)) === "success";

@@ -24,7 +24,7 @@ const REDIRECTS = [301, 302, 303, 307, 308];
  * third of the server's time under load. With it, Octokit also takes an answer that breaks off for an empty one.
  */
 export async function leanFetch(url: string, { method, headers: sent, body }: Asking): Promise<Reply> {
-  const { protocol, hostname, port, pathname, search } = new URL(url);
+  const { origin, protocol, hostname, port, pathname, search } = new URL(url);
   const options = { host: hostname, port, path: pathname + search, method };
   const transport = protocol === "https:" ? await import("node:https") : http;
   const chunks: Buffer[] = [];
@@ -40,9 +40,12 @@ export async function leanFetch(url: string, { method, headers: sent, body }: As
       .end(body);
   });
   const { statusCode: status = 0 } = response;
-  // Only a repository or an issue that has moved is redirected, and Node's own knows where the token may follow.
-  if (REDIRECTS.includes(status))
-    return fetch(url, { method, headers: sent, body, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  if (REDIRECTS.includes(status) && response.headers.location) {
+    // This is rare, so Node's own takes over. A job's log lies on another server, which must not get the token.
+    const next = new URL(response.headers.location, url);
+    const kept = next.origin === origin ? sent : {};
+    return fetch(next, { method, headers: kept, body, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  }
   const headers = new Map(Object.entries(response.headers).map(([name, value]) => [name, String(value)]));
   const isPacked = chunks.length > 0 && headers.get("content-encoding") === "gzip";
   const bytes = isPacked ? gunzipSync(Buffer.concat(chunks)) : Buffer.concat(chunks);

@@ -7,6 +7,8 @@ import type { Repository } from "../git/repository.ts";
 /** A search reads every file that it covers, so in a large repository it covers only the folders near a change. */
 const SEARCHED_FILES = 2000;
 const SEARCHES = 3;
+/** Each is held against every import that mentions its name, and a repository can have thousands of `index` files. */
+const NAMESAKES = 300;
 const DECLARATION = /\.d\.[cm]?ts$/;
 const MAY_IMPORT = /\b(import|from|require\w*|use|mod)\b|^\s*(\w+ )?"[^"]+"\s*$/;
 
@@ -23,12 +25,13 @@ export async function importsOf(
     ),
   );
   const words = new Set(lines.flatMap(({ text }) => text.split(/\W+/)));
-  const named = all.filter(
+  const namesakes = all.filter(
     (file) =>
       wordsFor(file).some((name) => name.match(/\w+/g)?.every((word) => words.has(word))) &&
       isCode(file) &&
       !["generated", "test"].includes(paths.roleOf(file)),
   );
+  const named = closestFirst(namesakes, own).slice(0, NAMESAKES);
   const view: View = { files: own, read: async () => new Map(texts), search: async () => lines };
   const users = await referrers(view, named, () => true);
   const conftests = own
@@ -50,8 +53,12 @@ export async function callersOf(
   all: readonly string[],
   paths: Classifier,
 ): Promise<string[]> {
-  const isSmall = (folder: string): boolean => all.filter((file) => file.startsWith(folder)).length <= SEARCHED_FILES;
-  const byFolder = [...groupBy(files, (file) => foldersAbove(file).findLast(isSmall))];
+  // A change may have removed a whole folder, and git cannot search one that is gone.
+  const isSearchable = (folder: string): boolean => {
+    const { length } = all.filter((file) => file.startsWith(folder));
+    return length > 0 && length <= SEARCHED_FILES;
+  };
+  const byFolder = [...groupBy(files, (file) => foldersAbove(file).findLast(isSearchable))];
   const found = await Promise.all(
     byFolder.slice(0, SEARCHES).map(async ([folder, inside]) => {
       if (folder === undefined) return [];

@@ -26,17 +26,13 @@ export class Rehearsal {
     const signal = AbortSignal.any([this.#stop.signal, context.signal]);
     const rehearsed: Rehearsed = { runs: new Map(), trials: new Map() };
     this.#rehearsed = rehearsed;
-    workshop
-      .aside(context, this.#against.base, signal, async (workspace) => {
-        await workspace.worktree.show(tree);
-        await rehearseBatch({ ...this.#against, workspace, config, tree, signal }, rehearsed).catch(
-          (error: unknown) => {
-            // A stopped command has ended by now, so the workspace can serve again.
-            if (error !== signal.reason) throw error;
-          },
-        );
-      })
-      .catch(() => {});
+    workshop.aside(context, this.#against.base, signal, async (workspace) => {
+      await workspace.worktree.show(tree);
+      await rehearseBatch({ ...this.#against, workspace, config, tree, signal }, rehearsed).catch((error: unknown) => {
+        // A stopped command has ended by now, so the workspace can serve again.
+        if (error !== signal.reason) throw error;
+      });
+    });
   }
 
   /** Stops, and hands over the runs that are complete. Each serves once. */

@@ -6,6 +6,7 @@ import type { StepContext } from "./context.ts";
 import { diffParts, linesOf, type Range } from "./diff.ts";
 import { callersOf, declarationsOf, importsOf } from "./neighbours.ts";
 import { isLockfile } from "./protected.ts";
+import { isTellingManifest } from "./starting-files.ts";
 
 type Source = Pick<StepContext, "repository" | "head" | "config">;
 
@@ -86,11 +87,8 @@ function isLongReadme(file: string, text: string): boolean {
   return README.test(file) && text.length > README_CHARACTERS;
 }
 
-/** Less `.npmrc`, which may hold a token and says nothing about the code. */
 function manifests(all: readonly string[], paths: Classifier): string[] {
-  return all.filter(
-    (file) => /^[^./][^/]*$/.test(file) && paths.isManifest(file) && !/\block|\.sum$|shrinkwrap/.test(file),
-  );
+  return all.filter((file) => !file.includes("/") && isTellingManifest(file, paths));
 }
 
 /** Takes texts while there is room for them. No single one gets more than half of it. */

@@ -1,5 +1,5 @@
 import { groupBy, sum, unique } from "../core/lists.ts";
-import { baseName, classifier, isCode } from "../gate/paths.ts";
+import { baseName, type Classifier, classifier, isCode } from "../gate/paths.ts";
 import { latest } from "../run/history.ts";
 import type { RunState } from "../run/state.ts";
 import type { StepContext } from "./context.ts";
@@ -21,10 +21,11 @@ export async function startingFiles(
   wanted: readonly string[],
   shownElsewhere: readonly string[],
 ): Promise<string[]> {
-  const { roleOf, isManifest, isSource, isTest } = classifier(config);
+  const paths = classifier(config);
+  const { roleOf, isSource, isTest } = paths;
   const hidden = new Set([...shownElsewhere, ...specPaths(state)]);
   const isShowable = (file: string): boolean => !file.startsWith(".pdlc/") && !hidden.has(file) && !isLockfile(file);
-  const isIntroduction = (file: string): boolean => README.test(baseName(file)) || isManifest(file);
+  const isIntroduction = (file: string): boolean => README.test(baseName(file)) || isTellingManifest(file, paths);
   const isOwnCode = (file: string): boolean => isCode(file) && ["source", "test", "support"].includes(roleOf(file));
 
   const files = (await repository.listFiles(head)).filter((file) => !file.startsWith(".pdlc/"));
@@ -43,6 +44,11 @@ export async function startingFiles(
     sizes,
   );
   return unique([...(code ?? []).filter((file) => sizes.has(file)), ...rest, ...own]);
+}
+
+/** Not a lockfile, nor a dotfile such as `.npmrc`, which may hold a token and says nothing about the code. */
+export function isTellingManifest(file: string, paths: Classifier): boolean {
+  return paths.isManifest(file) && !/^\.|\block|\.sum$|shrinkwrap/.test(baseName(file));
 }
 
 /** The existing files that, as the Analyst says, the work builds on. */

@@ -30,7 +30,7 @@ export class Workshop {
   readonly #readers: Shelf;
   readonly #idleCores = pLimit(Math.ceil(availableParallelism() / 2));
   readonly #closing = new AbortController();
-  #ahead: Promise<unknown> | undefined;
+  #background: Promise<unknown> | undefined;
 
   constructor(repository: Repository, runner: Runner, scratch: string) {
     this.#repository = repository;
@@ -57,18 +57,18 @@ export class Workshop {
 
   /** Begins the project's set-up before a step needs it. That step tries again after a fault, and reports it. */
   setUpAhead(site: Site): void {
-    this.#ahead ??= this.#template(site).catch(() => {});
+    if (!this.#closing.signal.aborted) this.#inBackground(this.#template(site));
   }
 
-  /** Stops a set-up that nobody came to need. */
+  /** Stops a set-up that nobody came to need, and waits until no background work is left. */
   async close(): Promise<void> {
     this.#closing.abort();
-    await this.#ahead;
+    await this.#background;
   }
 
-  /** The same for work that nobody waits for, which gets at most half of the cores. */
-  aside(site: Site, commit: string, signal: AbortSignal, use: (workspace: Workspace) => Promise<void>): Promise<void> {
-    return this.#idleCores(() => (signal.aborted ? undefined : this.ready(site, commit, use)));
+  /** The same for work that nobody waits for, which gets at most half of the cores. Its faults are dropped. */
+  aside(site: Site, commit: string, signal: AbortSignal, use: (workspace: Workspace) => Promise<void>): void {
+    this.#inBackground(this.#idleCores(() => (signal.aborted ? undefined : this.ready(site, commit, use))));
   }
 
   /**
@@ -105,6 +105,10 @@ export class Workshop {
           : await this.#repository.commit(tree, [commit, equipped], "Add what was approved for a prerequisite");
     }
     return commit;
+  }
+
+  #inBackground(work: Promise<unknown>): void {
+    this.#background = Promise.allSettled([this.#background, work]).then(() => {});
   }
 
   async #template(site: Site): Promise<Shelf> {

@@ -120,7 +120,8 @@ export async function execute(
       agent.onFirstEvent = () => {
         begun?.();
         // Actors come next, and the project's set-up can take as long as this answer.
-        if (["triage", "design"].includes(record.step.kind) && config.commands.test) workshop.setUpAhead(context);
+        if (["triage", "design"].includes(record.step.kind) && config.commands.test && !signal.aborted)
+          workshop.setUpAhead(context);
         assignment.onFirstEvent?.();
       };
       const outcome = await runAgent(agent, {

@@ -13,7 +13,7 @@ import { type Environment, isLead } from "./host.ts";
 import { type Lookout, recordOrders, type Sighting } from "./lookout.ts";
 import { basisOfRules, loadRules } from "./policy.ts";
 
-/** These touch nothing outside this machine, so they can get ready while their start is still being pushed. */
+/** These change nothing outside this machine, so they can get ready while their start is still being pushed. */
 const EARLY = ["triage", "build", "integrate"];
 const FIRST = 0;
 

@@ -19,6 +19,8 @@ const BATCHES = 12;
 const WIDTH = parseConfig(undefined).limits.width;
 /** After the tests are written, after the code is, and for the proof with and without the code. */
 const TEST_RUNS = 4;
+/** pdlc rehearses these while the model thinks, so each plan is also held to a limit without them. */
+const PROOF_RUNS = 2;
 
 export function graphsFor(seed: number): Record<"wide" | "chained" | "mixed", Graph> {
   const draw = seeded(seed);
@@ -93,23 +95,23 @@ export async function measurePlan(graph: Graph, width: number, testMs: number) {
     );
     const ms = end - state.steps.find(({ step }) => step.kind === "build")!.started.at;
 
-    const own = (name: string, runMs: number): number => {
+    const own = (name: string, runs: number): number => {
       const requests = claude.requests.filter((request) => roleOf(request) === "actor" && moduleOf(request) === name);
       const { work, range } = landings(state).find(({ job }) => job.files.includes(`src/${name}.js`))!;
       const retests = work.base === range.from ? 0 : 1;
-      return requests.length * REQUEST_MS + (TEST_RUNS + retests) * runMs;
+      return requests.length * REQUEST_MS + (runs + retests) * testMs;
     };
-    const limitOf = (runMs: number): number => {
-      const chain = (name: string): number => own(name, runMs) + Math.max(0, ...graph[name]!.map(chain));
-      return Math.max(...names.map(chain), sum(names.map((name) => own(name, runMs))) / width);
+    const limitOf = (runs: number): number => {
+      const chain = (name: string): number => own(name, runs) + Math.max(0, ...graph[name]!.map(chain));
+      return Math.max(...names.map(chain), sum(names.map((name) => own(name, runs))) / width);
     };
-    const [limitMs, modelMs] = [limitOf(testMs), limitOf(0)];
+    const limitMs = limitOf(TEST_RUNS);
     return {
       width,
       seconds: ms / 1000,
       limitSeconds: limitMs / 1000,
       ratio: ms / limitMs,
-      overModelAlone: ms / modelMs,
+      withoutProofRuns: ms / limitOf(TEST_RUNS - PROOF_RUNS),
     };
   } finally {
     await world.close();

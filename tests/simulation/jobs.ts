@@ -95,7 +95,7 @@ async function perform(
 
 function executor(world: World, machine: Machine, environment: Environment) {
   // Only an integration asks for a workspace, to run tests on a merge. Here they take a while and pass.
-  const workshop = { ready: () => machine.sleep(2 * SECOND) } as unknown as Workshop;
+  const workshop = { ready: () => machine.sleep(2 * SECOND), setUpAhead() {} } as unknown as Workshop;
   const [runStep, firstReader] = [stepsOf(world), new FirstReader(machine)];
   return async (launch: Parameters<typeof execute>[2]) => {
     const { record, state, config } = launch;

@@ -7,7 +7,11 @@ const lines = (count: number, word = "line") =>
   Array.from({ length: count }, (_, n) => `${word}(${n + 1});\n`).join("");
 const namesIn = (around: string[]) => around.join("").match(/(?<=<file name=")[^"]+/g);
 
-async function shown(before: Record<string, string>, change: Record<string, string>, later?: Record<string, string>) {
+async function shown(
+  before: Record<string, string>,
+  change: Record<string, string | null>,
+  later?: Record<string, string>,
+) {
   const { commit, main, repository } = checkout(before);
   const to = commit(change);
   const head = later ? commit(later) : to;
@@ -89,9 +93,10 @@ test("in a large repository callers are sought near the change, and what does no
       ...many(2001, "far/user", 'import "../shop/src/cart.js";\n'),
       ...many(9, "shop/pages/page", `import "../src/cart.js";\n${lines(600)}`),
       "shop/src/cart.js": "old\n",
+      "gone/old.js": "old\n",
       "README.md": lines(700),
     },
-    { "shop/src/cart.js": "new\n" },
+    { "shop/src/cart.js": "new\n", "gone/old.js": null },
   );
   expect(names).toEqual([0, 1, 2, 3].map((n) => `shop/pages/page${n}.js`));
   expect(around[0]!.length).toBeLessThan(41_000);

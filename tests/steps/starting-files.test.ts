@@ -8,6 +8,7 @@ import { scratchFolder } from "../support/repository.ts";
 
 const PROJECT = {
   ".env": "A=1",
+  ".npmrc": "token",
   ".pdlc/config.yml": "",
   "AGENTS.md": "Be brief.",
   "Readme.rst": "A shop.",
