@@ -7,10 +7,15 @@ import { failedCommands, hasFailed, hasPassed, outputOf } from "../gate/runs.ts"
 import type { Workspace } from "../workspace/workspace.ts";
 import { runCommands } from "./commands.ts";
 import { openLocator, relatedTestFiles, selectFiles } from "./test-files.ts";
-import { viewOfWorktree } from "./views.ts";
+import { type View, viewOfWorktree } from "./views.ts";
 
 export interface TriedTest {
   outcome: "fails" | "passes" | "broken";
+  report: string;
+}
+
+interface RelatedResult {
+  passed: boolean;
   report: string;
 }
 
@@ -22,16 +27,27 @@ export async function runRelatedTests(
   config: Config,
   changedFiles: readonly string[],
   signal?: AbortSignal,
-): Promise<{ passed: boolean; report: string } | undefined> {
+): Promise<RelatedResult | undefined> {
+  const run = await relatedRun(await viewOfWorktree(workspace.worktree), config, changedFiles);
+  return run?.(workspace, signal);
+}
+
+/** The same in two parts, for a caller that has no workspace yet. That must show the files of `view`. */
+export async function relatedRun(
+  view: View,
+  config: Config,
+  changedFiles: readonly string[],
+): Promise<((workspace: Workspace, signal?: AbortSignal) => Promise<RelatedResult>) | undefined> {
   const paths = classifier(config);
-  const view = await viewOfWorktree(workspace.worktree);
   const locator = await openLocator(view, paths, new Set(changedFiles));
   const { steps, testFiles } = selectFiles(await relatedTestFiles(view, changedFiles, paths, locator), config);
   if (steps.length === 0) return undefined;
-  const run = await runCommands(workspace, config, { steps: ["build", ...steps], testFiles, signal });
-  const result = checkCommands(run, locator);
-  // No advice comes with it: an Actor that writes its test first means it to fail.
-  return { passed: result.status === "pass", report: describeFindings([{ ...result, fix: undefined }]) };
+  return async (workspace, signal) => {
+    const run = await runCommands(workspace, config, { steps: ["build", ...steps], testFiles, signal });
+    const result = checkCommands(run, locator);
+    // No advice comes with it: an Actor that writes its test first means it to fail.
+    return { passed: result.status === "pass", report: describeFindings([{ ...result, fix: undefined }]) };
+  };
 }
 
 /** Runs a test file that is already written in the workspace. It is `broken` if it cannot load or none of it ran. */

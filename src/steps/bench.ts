@@ -53,9 +53,14 @@ export class Bench {
     return new Bench(workspace, context, start, new Set(fromSetup), new Set(tracked));
   }
 
-  tools(): Tool[] {
-    const open = (): Promise<Workspace> => this.settled().then(() => this.workspace);
-    const readOnly = protectedPaths(this.#context.state);
+  /** The tools of a bench, which wait for it if it is still being made. */
+  static tools(opening: Bench | Promise<Bench>, { state }: StepContext): Tool[] {
+    const open = async (): Promise<Workspace> => {
+      const bench = await opening;
+      await bench.settled();
+      return bench.workspace;
+    };
+    const readOnly = protectedPaths(state);
     return [...readTools(open), ...editTools(open, { protectedPaths: readOnly }), runTool(open, { readOnly })];
   }
 

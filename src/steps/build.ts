@@ -97,7 +97,7 @@ async function reconcile(
       brief: [mergeBrief(state, problem ?? `Conflicts in ${conflicts.join(", ")}.`, claims.summary), ...answers].join(
         "\n\n",
       ),
-      tools: bench.tools(),
+      tools: Bench.tools(bench, context),
       afterEdits: (files) => bench.afterEdits(files),
       maxChecks: CHECKS,
       async check({ blocked }) {
@@ -173,7 +173,7 @@ async function document({ job, answers }: StepOf<"build">, context: StepContext)
     const result = await context.play(devRel, actorModel(state, job), {
       ...pack,
       brief: actorBrief(context, job, spec, answers),
-      tools: bench.tools(),
+      tools: Bench.tools(bench, context),
       check,
       maxChecks: CHECKS,
     });

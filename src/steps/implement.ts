@@ -44,7 +44,7 @@ export async function implement(
     variation.start ??
     (proofFiles.length > 0 ? await repository.commitEdits(head, proofs, "Add the critics' tests") : head);
   const due = tasksOf(state, job);
-  // Read while the workspace is being made.
+  // Read while the project is being set up.
   const reading = Promise.all([
     loadSpec(context),
     actorPack(context, job, start, proofFiles),
@@ -52,12 +52,15 @@ export async function implement(
   ]);
   reading.catch(() => {});
 
-  return workshop.ready(context, start, async (workspace) => {
-    const [bench, [spec, pack, trunk]] = await Promise.all([Bench.open(workspace, context, head), reading]);
+  return workshop.soonReady(context, start, async (coming) => {
+    const opening = coming.then((workspace) => Bench.open(workspace, context, head));
+    opening.catch(() => {});
+    const [spec, pack, trunk] = await reading;
     const rehearsal = variation.isUnproven ? undefined : new Rehearsal(context, { base: head, trunk });
     let checked = { tree: "", files: [] as string[] };
     const check = async (result: ActorResult): Promise<string | undefined> => {
       if (result.blocked) return undefined;
+      const bench = await opening;
       checked = await bench.result();
       const { tree, files } = checked;
       const [added, kept, own = []] = await Promise.all([
@@ -76,7 +79,7 @@ export async function implement(
       if (faults.length > 0) return faults.join("\n");
       if (variation.isUnproven || (files.length === 0 && result.flows.length === 0)) return undefined;
       const proof = await proveBatch({
-        workspace,
+        workspace: bench.workspace,
         config,
         base: head,
         tree,
@@ -100,13 +103,16 @@ export async function implement(
             answers,
             variation.brief && [...variation.brief, tagged("problem", problem ?? "")],
           ),
-          tools: bench.tools(),
+          tools: Bench.tools(opening, context),
           // A Tester's tests cannot pass yet, and being told so would only tempt it to write the code.
-          afterEdits: job.part === "tester" ? undefined : (files) => bench.afterEdits(files, rehearsal),
+          afterEdits: job.part === "tester" ? undefined : async (files) => (await opening).afterEdits(files, rehearsal),
           check: (result) => check(amend(result)),
           maxChecks: CHECKS,
         })
-        .finally(() => bench.settled().then(() => rehearsal?.end()));
+        .finally(async () => {
+          await (await opening).settled();
+          rehearsal?.end();
+        });
     const problem = variation.claimed && (await check(variation.claimed));
     const result = variation.claimed && !problem ? variation.claimed : amend(await play(problem));
     if (result.blocked) return { blocked: result.blocked };

@@ -1,4 +1,5 @@
-import { runRelatedTests } from "../evidence/related.ts";
+import { relatedRun } from "../evidence/related.ts";
+import { viewOfTree } from "../evidence/views.ts";
 import type { FileEdits } from "../git/repository.ts";
 import { done } from "../run/history.ts";
 import { keptRefOf, specFolderOf, specNameOf, workBranchOf } from "../run/names.ts";
@@ -74,9 +75,17 @@ async function retest(work: Work, commit: string, context: StepContext): Promise
   const { config, repository, head, workshop, signal } = context;
   const changed = async (from: string, to: string): Promise<string[]> =>
     (await repository.changedFiles(from, to)).map(({ path }) => path).filter((file) => !file.startsWith(".pdlc/"));
-  const [meanwhile, own] = await Promise.all([changed(work.base, head), changed(head, commit)]);
+  const [meanwhile, own, files] = await Promise.all([
+    changed(work.base, head),
+    changed(head, commit),
+    repository.listFiles(commit),
+  ]);
   if (meanwhile.length === 0) return undefined;
-  const tests = await workshop.ready(context, commit, (workspace) => runRelatedTests(workspace, config, own, signal));
+  const choosing = relatedRun(viewOfTree(repository, commit, files), config, own);
+  const [, tests] = await Promise.all([
+    choosing,
+    workshop.ready(context, commit, async (workspace) => (await choosing)?.(workspace, signal)),
+  ]);
   return tests && !tests.passed ? `The merge is clean, but tests fail on it.\n${tests.report}` : undefined;
 }
 

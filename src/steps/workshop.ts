@@ -9,6 +9,7 @@ import { done, latest } from "../run/history.ts";
 import { foundationOf, inheritedEquipment } from "../run/stack.ts";
 import type { RunState } from "../run/state.ts";
 import type { Runner } from "../sandbox/runner.ts";
+import { Load } from "../workspace/load.ts";
 import { type Open, onDemand } from "../workspace/on-demand.ts";
 import { downloadsLate, setUp, warmUp } from "../workspace/prepare.ts";
 import { Shelf } from "../workspace/shelf.ts";
@@ -29,14 +30,16 @@ export class Workshop {
   readonly #templates = new Map<string, Promise<Shelf>>();
   readonly #readers: Shelf;
   readonly #idleCores = pLimit(Math.ceil(availableParallelism() / 2));
+  readonly #load: Load;
   readonly #closing = new AbortController();
   #background: Promise<unknown> | undefined;
 
   constructor(repository: Repository, runner: Runner, scratch: string) {
     this.#repository = repository;
-    this.#runner = runner;
+    this.#load = new Load(runner);
+    this.#runner = this.#load.runner;
     this.#scratch = scratch;
-    this.#readers = new Shelf((commit) => Workspace.create(repository, commit, runner, scratch));
+    this.#readers = new Shelf((commit) => Workspace.create(repository, commit, this.#runner, scratch));
   }
 
   /** A commit's files alone, for tools that cannot write. They are checked out only if one is called. */
@@ -66,9 +69,22 @@ export class Workshop {
     await this.#background;
   }
 
-  /** The same for work that nobody waits for, which gets at most half of the cores. Its faults are dropped. */
+  /** The same, but `use` begins once the project is set up, while its own copy is still being made. */
+  async soonReady<T>(site: Site, commit: string, use: (workspace: Promise<Workspace>) => Promise<T>): Promise<T> {
+    const shelf = await this.#template(site);
+    return onDemand(
+      (hold) => shelf.lend(commit, hold),
+      (open) => use(open()),
+    );
+  }
+
+  /** The same as `ready` for work that nobody waits for, which begins only while half of the cores are free. Its faults are dropped. */
   aside(site: Site, commit: string, signal: AbortSignal, use: (workspace: Workspace) => Promise<void>): void {
-    this.#inBackground(this.#idleCores(() => (signal.aborted ? undefined : this.ready(site, commit, use))));
+    const whenIdle = async (): Promise<void> => {
+      await this.#load.below(this.#idleCores.concurrency, signal);
+      await this.ready(site, commit, use);
+    };
+    this.#inBackground(this.#idleCores(whenIdle));
   }
 
   /**

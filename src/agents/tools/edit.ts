@@ -6,26 +6,45 @@ import { replaceOnce, withLineEndsOf } from "./replace.ts";
 import { argument, defineTool, failure, type Tool, ToolError, type ToolResult } from "./tool.ts";
 
 const SAMPLE_BYTES = 4096;
+const PLAIN_PATH = /^\w[\w./-]*$/;
 
 // Writing in place keeps the file's mode.
 const SAVE = 'mkdir -p -- "$(dirname -- "$1")" && cat > "$1"';
+/** The same for a new file whose path leads through no link, and says if it was one. */
+const CREATE = `if [ ! -e "$1" ] && [ "$(realpath -m --relative-to=. -- "$1")" = "$1" ]; then ${SAVE} && echo made; fi`;
+
+function saved(path: string): ToolResult {
+  return { text: `Saved ${path}.`, edited: path };
+}
 
 export function editTools(open: Open, { protectedPaths }: { protectedPaths: readonly string[] }): Tool[] {
+  function refusal(path: string): string | undefined {
+    // Another case is the same folder on some of the machines that check the result out.
+    const folders = `/${path.toLowerCase()}/`;
+    if (folders.includes("/.git/")) return "Git's own files cannot be changed.";
+    const barred = protectedPaths.find((name) => folders.startsWith(`/${name.toLowerCase().replace(/\/$/, "")}/`));
+    return (
+      barred &&
+      `You cannot change ${barred}. If the work needs a change there, do the rest and describe it in your result.`
+    );
+  }
+
   async function writable(path: string, signal: AbortSignal): Promise<Located> {
     const file = await locate(await open(), path, signal);
-    // Another case is the same folder on some of the machines that check the result out.
-    const folders = `/${file.path.toLowerCase()}/`;
-    if (folders.includes("/.git/")) throw new ToolError("Git's own files cannot be changed.");
-    const barred = protectedPaths.find((name) => folders.startsWith(`/${name.toLowerCase().replace(/\/$/, "")}/`));
-    if (!barred) return file;
-    throw new ToolError(
-      `You cannot change ${barred}. If the work needs a change there, do the rest and describe it in your result.`,
-    );
+    const refused = refusal(file.path);
+    if (refused) throw new ToolError(refused);
+    return file;
+  }
+
+  /** Most writes make a file, which needs no look at it first and so only one sandbox. */
+  async function create(path: string, input: string, signal: AbortSignal): Promise<boolean> {
+    if (!PLAIN_PATH.test(path) || refusal(path)) return false;
+    return (await script(await open(), CREATE, [path], { input, readOnly: protectedPaths, signal })).startsWith("made");
   }
 
   async function save({ path }: Located, input: Buffer | string, signal: AbortSignal): Promise<ToolResult> {
     await script(await open(), SAVE, [path], { input, readOnly: protectedPaths, signal });
-    return { text: `Saved ${path}.`, edited: path };
+    return saved(path);
   }
 
   const edit = defineTool(
@@ -53,6 +72,7 @@ export function editTools(open: Open, { protectedPaths }: { protectedPaths: read
     "Create or overwrite a file, and its folders.",
     z.strictObject({ path: argument, content: z.string() }),
     async ({ path, content }, { signal }) => {
+      if (await create(path, content, signal)) return saved(path);
       const file = await writable(path, signal);
       if (file.kind !== "missing") requireFile(file);
       const sample = await readBytes(await open(), file.path, Math.min(file.bytes, SAMPLE_BYTES), signal);
