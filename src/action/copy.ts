@@ -1,18 +1,14 @@
-import { mkdtemp, symlink } from "node:fs/promises";
+import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { History } from "../git/history.ts";
+import { createPrivateCopy, type PrivateCopy } from "../git/private-copy.ts";
 import { Remote } from "../git/remote.ts";
-import { Repository } from "../git/repository.ts";
 import { removeFolder } from "../git/worktree.ts";
 import type { Connection } from "../github/client.ts";
 import { isHostedRunner } from "../sandbox/install.ts";
 
 /** A job's copy of the repository, which is empty at first. */
-export interface Copy {
-  repository: Repository;
-  /** Holds the run logs and the kept results, which no sandbox may read. */
-  records: Repository;
+export interface Copy extends PrivateCopy {
   remote: Remote;
   scratch: string;
   isThrowaway: boolean;
@@ -33,16 +29,12 @@ export async function withCopy<T>(
   // A hosted machine is thrown away after the job, so no billed time goes into emptying a folder there.
   const isThrowaway = isHostedRunner(process.env);
   const scratch = await mkdtemp(path.join(isThrowaway ? tmpdir() : (process.env.RUNNER_TEMP ?? tmpdir()), "pdlc-"));
-  const repository = await Repository.create(path.join(scratch, "code.git"));
-  const records = await Repository.create(path.join(scratch, "records.git"), repository);
-  repository.history = new History(repository.gitDir);
-  // The logs' repository pushes the code's commits too, so it must know where their past is cut.
-  await symlink(path.join(repository.gitDir, "shallow"), path.join(records.gitDir, "shallow"));
+  const { repository, records } = await createPrivateCopy(scratch);
   try {
     return await use({ repository, records, remote: remoteOf(account, meanwhile), scratch, isThrowaway });
   } finally {
     // A fetch that nobody came to need may still be writing there.
-    await repository.history.isBlank();
+    await repository.history?.isBlank();
     // The runner empties its temporary folder too, so what a command made undeletable need not fail the job.
     if (!isThrowaway) await removeFolder(scratch).catch(() => {});
   }

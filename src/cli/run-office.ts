@@ -1,11 +1,10 @@
-import { copyFile } from "node:fs/promises";
-import path from "node:path";
 import { CONFIG_PATH, type Config, parseConfig } from "../config/schema.ts";
 import { systemClock } from "../core/clock.ts";
 import { PdlcError } from "../core/errors.ts";
 import { findCheckout } from "../evidence/checkout.ts";
 import { Git, GitError } from "../git/git.ts";
 import { aheadRef, LocalRemote } from "../git/local.ts";
+import { copyCuts, createPrivateCopy } from "../git/private-copy.ts";
 import { Repository } from "../git/repository.ts";
 import { GitStore } from "../log/git-store.ts";
 import { isGreen } from "../run/history.ts";
@@ -42,11 +41,9 @@ async function inOffice(
   const { top, commonDir } = await findCheckout(process.cwd());
   try {
     const own = new Repository(commonDir);
-    const repository = await Repository.create(path.join(scratch, "code.git"));
-    const records = await Repository.create(path.join(scratch, "records.git"), repository);
-    // Only a shallow clone has this file.
-    for (const { gitDir } of [repository, records])
-      await copyFile(path.join(commonDir, "shallow"), path.join(gitDir, "shallow")).catch(() => {});
+    const { repository, records } = await createPrivateCopy(scratch);
+    // A shallow clone is copied whole, with its own cuts.
+    if (await copyCuts(commonDir, repository)) repository.history = undefined;
     const remote = new LocalRemote(own);
     const git = new Git(top);
     const branch = (await git.text(["branch", "--show-current"])) || undefined;

@@ -1,7 +1,9 @@
-import { copyFile, realpath } from "node:fs/promises";
+import { realpath } from "node:fs/promises";
 import path from "node:path";
 import { PdlcError } from "../core/errors.ts";
 import { Git } from "../git/git.ts";
+import { History } from "../git/history.ts";
+import { copyCuts } from "../git/private-copy.ts";
 import { Remote } from "../git/remote.ts";
 import { Repository } from "../git/repository.ts";
 import { RUNS_PREFIX } from "../run/identity.ts";
@@ -46,12 +48,12 @@ export async function openCheckout(cwd: string, baseName: string | undefined, sc
   const mustCopy = hasLogs && (await git.text(["rev-list", "-1", "--author=^pdlc <", `${commit}..${head}`])) !== "";
   const lender = mustCopy ? undefined : new Repository(commonDir);
   const repository = await Repository.create(path.join(scratch, "repository"), lender);
-  // Only a shallow clone has this file.
-  const isShallow = await copyFile(path.join(commonDir, "shallow"), path.join(repository.gitDir, "shallow")).then(
-    () => true,
-    () => false,
-  );
-  if (mustCopy) await new Remote(commonDir).fetchCommits(repository, [commit, head]);
+  const isShallow = await copyCuts(commonDir, repository);
+  if (mustCopy) {
+    if (!isShallow) repository.history = new History(repository.gitDir);
+    await new Remote(commonDir).fetchCommits(repository, [commit, head]);
+    await repository.history?.join(commit, head);
+  }
   if (isShallow) await (await import("./deepen.ts")).deepen(top, repository, head, { name, commit });
   return { top, commonDir, git: new Git(top), repository, head, base: { name, commit } };
 }

@@ -46,6 +46,7 @@ export function terminalHost({ own, remote, repository }: Desk, terminal: Termin
           "Make a branch of that name again, then run `pdlc resume`.",
         );
       await remote.fetchCommits(repository, head ? [trunk, head] : [trunk]);
+      await repository.history?.join(trunk, head ?? trunk);
       return { trunk, head };
     },
 

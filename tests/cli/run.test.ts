@@ -168,6 +168,27 @@ test("a committed spec is built as it is, in a shallow clone with a detached HEA
   expect(git("-C", cwd, "show", "pdlc/8-loyalty-points:.kiro/specs/loyalty points/tasks.md")).toContain("[x]");
 });
 
+test("a long history is copied only as far as needed, and the person's own stays whole", async () => {
+  const { pdlc, git } = await openTerminal(TWEAK);
+  const moveOn = () => {
+    for (let count = 0; count < 60; count += 1) git("commit", "-q", "--allow-empty", "-m", "Move on");
+  };
+  moveOn();
+  const { status, branch } = JSON.parse((await pdlc("run", "Points", "--json")).stdout);
+  expect(status).toBe("ready");
+
+  moveOn();
+  git("switch", "-q", branch);
+  expect(await pdlc("gate")).toMatchObject({ status: 0 });
+  git("switch", "-q", "main");
+  expect(JSON.parse((await pdlc("resume", "--sync", "--json")).stdout)).toMatchObject({ status: "ready" });
+
+  expect(git("merge-base", "main", branch)).toBe(git("rev-parse", "main"));
+  expect(git("rev-parse", "--is-shallow-repository").trim()).toBe("false");
+  expect(Number(git("rev-list", "--count", branch))).toBeGreaterThan(120);
+  git("fsck", "--strict");
+});
+
 test("bad usage is refused with its cause, before any log is begun", async () => {
   const { start, pdlc, git, dir } = await openTerminal({}, { "docs/idea/requirements.md": "1. It shall work.\n" });
   const refuses = async (args: string[], cause: RegExp, options = {}) =>
