@@ -75,6 +75,11 @@ export class MemoryRepository extends Repository {
     return this.#need(commit).commits.get(commit)?.tree ?? commit;
   }
 
+  /** Only an integration searches, for tests to run, and here none is really run. */
+  override async search() {
+    return [];
+  }
+
   override async lastChanged() {
     return 0;
   }
