@@ -94,7 +94,7 @@ export class Bench {
         present: changed.flatMap(({ path, status }) => (status === "deleted" ? [] : path)),
       };
     };
-    await this.#previewing;
+    await this.settled();
     let made = await changes();
     if (this.#context.config.commands.format) {
       await this.#format(made.present);

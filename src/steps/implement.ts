@@ -56,7 +56,9 @@ export async function implement(
     const opening = coming.then((workspace) => Bench.open(workspace, context, head));
     opening.catch(() => {});
     const [spec, pack, trunk] = await reading;
-    const rehearsal = variation.isUnproven ? undefined : new Rehearsal(context, { base: head, trunk });
+    // A service behind a port is shared, and the Actor's own commands would have to wait for a rehearsal's.
+    const isRehearsed = !variation.isUnproven && config.sandbox.ports.length === 0;
+    const rehearsal = isRehearsed ? new Rehearsal(context, { base: head, trunk }) : undefined;
     let checked = { tree: "", files: [] as string[] };
     const check = async (result: ActorResult): Promise<string | undefined> => {
       if (result.blocked) return undefined;

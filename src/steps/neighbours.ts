@@ -1,7 +1,8 @@
 import { groupBy, unique } from "../core/lists.ts";
 import { referrers, type View } from "../evidence/views.ts";
-import { baseName, type Classifier, folderOf, isCode, withoutExtension } from "../gate/paths.ts";
+import { baseName, type Classifier, isCode, withoutExtension } from "../gate/paths.ts";
 import { BY_CLASS, wordsFor } from "../gate/references.ts";
+import { foldersAbove } from "../gate/reports/path-index.ts";
 import type { Repository } from "../git/repository.ts";
 
 /** A search reads every file that it covers, so in a large repository it covers only the folders near a change. */
@@ -38,7 +39,7 @@ export async function importsOf(
     .filter((file) => file.endsWith(".py") && paths.isTest(file))
     .flatMap(
       (test) =>
-        foldersAbove(test)
+        prefixesOf(test)
           .map((folder) => `${folder}conftest.py`)
           .find((file) => all.includes(file)) ?? [],
     );
@@ -58,7 +59,7 @@ export async function callersOf(
     const { length } = all.filter((file) => file.startsWith(folder));
     return length > 0 && length <= SEARCHED_FILES;
   };
-  const byFolder = [...groupBy(files, (file) => foldersAbove(file).findLast(isSearchable))];
+  const byFolder = [...groupBy(files, (file) => prefixesOf(file).findLast(isSearchable))];
   const found = await Promise.all(
     byFolder.slice(0, SEARCHES).map(async ([folder, inside]) => {
       if (folder === undefined) return [];
@@ -89,15 +90,14 @@ export function declarationsOf(files: readonly string[], all: readonly string[],
 }
 
 /** From the file's own folder up to "", each of the others with its closing slash. */
-function foldersAbove(file: string): string[] {
-  const folder = folderOf(file);
-  return folder === "" ? [""] : [`${folder}/`, ...foldersAbove(folder)];
+function prefixesOf(file: string): string[] {
+  return foldersAbove(file).map((folder) => folder && `${folder}/`);
 }
 
 function closestFirst(files: readonly string[], to: readonly string[]): string[] {
-  const near = new Set(to.flatMap(foldersAbove));
+  const near = new Set(to.flatMap(prefixesOf));
   return unique(files)
-    .map((file) => ({ file, steps: foldersAbove(file).findIndex((folder) => near.has(folder)) }))
+    .map((file) => ({ file, steps: prefixesOf(file).findIndex((folder) => near.has(folder)) }))
     .sort((one, other) => one.steps - other.steps)
     .map(({ file }) => file);
 }

@@ -20,8 +20,6 @@ export class Rehearsal {
     this.end();
     const context = this.#context;
     const { config, workshop } = context;
-    // A service behind a port is shared, and the Actor's own commands would have to wait for it.
-    if (config.sandbox.ports.length > 0) return;
     this.#stop = new AbortController();
     const signal = AbortSignal.any([this.#stop.signal, context.signal]);
     const rehearsed: Rehearsed = { runs: new Map(), trials: new Map() };

@@ -38,9 +38,10 @@ export async function codeUnderReview(
     head,
     unique([...readable.filter(paths.isSource), ...readable]).slice(0, CANDIDATES),
   );
+  const sources = readable.filter(paths.isSource).slice(0, CANDIDATES);
   const [imports, callers] = await Promise.all([
     importsOf(texts, all, paths),
-    callersOf(repository, head, readable.filter(paths.isSource).slice(0, CANDIDATES), all, paths),
+    callersOf(repository, head, sources, all, paths),
   ]);
 
   // The diff holds all of a new file anyway, so that takes no room.
@@ -55,7 +56,7 @@ export async function codeUnderReview(
 
   const later = [...short].filter(([file, text]) => !whole.has(file) && (!added.has(file) || fits(text)));
   const long = [...texts].filter(([file, text]) => !short.has(file) && !added.has(file) && fits(text));
-  const declarations = declarationsOf(readable.filter(paths.isSource).slice(0, CANDIDATES), all, paths);
+  const declarations = declarationsOf(sources, all, paths);
   const inDiff = new Set(names);
   const wanted = [declarations, imports, callers, basis, readmes(all), manifests(all, paths)].flatMap((files) =>
     files.filter((file) => !inDiff.has(file)).slice(0, CANDIDATES),

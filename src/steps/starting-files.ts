@@ -24,7 +24,7 @@ export async function startingFiles(
   const paths = classifier(config);
   const { roleOf, isSource, isTest } = paths;
   const hidden = new Set([...shownElsewhere, ...specPaths(state)]);
-  const isShowable = (file: string): boolean => !file.startsWith(".pdlc/") && !hidden.has(file) && !isLockfile(file);
+  const isShowable = (file: string): boolean => !hidden.has(file) && !isLockfile(file);
   const isIntroduction = (file: string): boolean => README.test(baseName(file)) || isTellingManifest(file, paths);
   const isOwnCode = (file: string): boolean => isCode(file) && ["source", "test", "support"].includes(roleOf(file));
 

@@ -69,7 +69,7 @@ export class Workshop {
     await this.#background;
   }
 
-  /** The same, but `use` begins once the project is set up, while its own copy is still being made. */
+  /** As `ready`, but `use` begins once the project is set up, while its own copy is still being made. */
   async soonReady<T>(site: Site, commit: string, use: (workspace: Promise<Workspace>) => Promise<T>): Promise<T> {
     const shelf = await this.#template(site);
     return onDemand(
