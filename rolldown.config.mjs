@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { defineConfig } from "rolldown";
 import { licences } from "./scripts/licences.mjs";
+import { lateGroups, onFirstUse } from "./scripts/on-first-use.mjs";
 
 // Prompts and templates stay readable files, and are imported as text with the suffix that Vite uses.
 const rawText = {
@@ -30,6 +31,20 @@ const wasmFiles = {
   },
 };
 
+// The SDK gets pdlc's `fetch`, but would load Node's by naming its classes. pdlc sends it no form, file or stream.
+const withoutNodeFetch = {
+  name: "without-node-fetch",
+  transform: {
+    filter: { id: /@anthropic-ai[\\/]sdk[\\/].*\.mjs$/ },
+    handler: (code) =>
+      [
+        `import { Headers } from ${JSON.stringify(join(import.meta.dirname, "src/net/headers.ts"))};`,
+        "class FormData {}",
+        code.replace(/globalThis\.(ReadableStream|Blob) &&/g, "false &&"),
+      ].join("\n"),
+  },
+};
+
 const output = {
   dir: process.env.PDLC_DIST ?? "dist",
   format: "esm",
@@ -41,6 +56,10 @@ const output = {
 
 export const settings = {
   platform: "node",
+  // The same parser as ES modules, of which the bundle keeps only what is used.
+  resolve: {
+    alias: { yaml: join(dirname(createRequire(import.meta.url).resolve("yaml/package.json")), "browser/index.js") },
+  },
   // web-tree-sitter holds an eval for C code that embeds JavaScript, which no grammar does.
   checks: { eval: false },
   // The toolkit imports an HTTP client that pdlc never calls, and which would be most of what a job loads.
@@ -50,7 +69,7 @@ export const settings = {
       { external: true, sideEffects: false },
     ],
   },
-  plugins: [rawText, wasmFiles, licences],
+  plugins: [rawText, wasmFiles, withoutNodeFetch, licences],
   output,
 };
 
@@ -59,6 +78,7 @@ export default defineConfig([
   {
     ...settings,
     input: { action: "src/action/main.ts" },
+    plugins: [...settings.plugins, onFirstUse],
     output: {
       ...output,
       cleanDir: true,
@@ -67,6 +87,7 @@ export default defineConfig([
       entryFileNames: "[name].cjs",
       chunkFileNames: "[name]-[hash].cjs",
       dynamicImportInCjs: false,
+      codeSplitting: { groups: lateGroups },
     },
   },
   { ...settings, input: { app: "src/app/main.ts", cli: "src/cli/bin.ts" } },

@@ -45,7 +45,9 @@ function bundle() {
   const sources = readdirSync(at("src"), { recursive: true }).map((file) => at("src", file));
   const inputs = [
     ...sources,
-    ...["src", "package.json", "package-lock.json", "rolldown.config.mjs"].map((file) => at(file)),
+    ...["src", "package.json", "package-lock.json", "rolldown.config.mjs", "scripts/on-first-use.mjs"].map((file) =>
+      at(file),
+    ),
   ];
   const builtAt = changedAt(at(process.env.PDLC_DIST ?? "dist", "cli.js"));
   if (inputs.every((file) => changedAt(file) < builtAt)) return;
@@ -125,11 +127,15 @@ function installRunners() {
   });
 }
 
+function installOpenssl() {
+  needFromApt({ openssl: "openssl" });
+}
+
 const FURTHER = {
-  pretest: [installPytest],
+  pretest: [installPytest, installOpenssl],
   preeval: [installPytest],
   "pretest:runners": [installPytest, installRunners],
-  ci: [installPytest, installLinters],
+  ci: [installPytest, installOpenssl, installLinters],
 };
 const further = FURTHER[process.argv[2] ?? process.env.npm_lifecycle_event] ?? [];
 for (const step of [checkMachine, installPackages, bundle, installSandbox, ...further]) step();

@@ -7,6 +7,7 @@ import { APP_VARIABLE, appAddress, type Grant, HOLD_PATH, TOKEN_PATH } from "../
 import { type AppRole, connect } from "../github/client.ts";
 import { ensureComment } from "../github/comments.ts";
 import { renewing } from "../github/renewal.ts";
+import { request, textOf } from "../net/request.ts";
 import { identityToken } from "./identity.ts";
 import type { Job } from "./job.ts";
 import { say } from "./output.ts";
@@ -51,17 +52,22 @@ async function ask<T>(address: string, path: string, body: object): Promise<T> {
     );
   }
   const attempt = async (): Promise<T> => {
-    const response = await fetch(address + path, {
+    const response = await request(address + path, {
       method: "POST",
-      headers: { authorization: `Bearer ${await identityToken(address)}`, "content-type": "application/json" },
+      headers: {
+        authorization: `Bearer ${await identityToken(address)}`,
+        "content-type": "application/json",
+        "user-agent": "pdlc",
+      },
       body: JSON.stringify(body),
-      redirect: "error",
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      mostRedirects: 0,
+      timeoutMs: TIMEOUT_MS,
     });
-    if (response.ok) return (await response.json()) as T;
+    const said = await textOf(response);
+    if (response.ok) return JSON.parse(said) as T;
     if (response.status >= 500 || response.status === 429) throw new Error(`status ${response.status}`);
     throw new PdlcError(
-      `The App's server refused this job (${response.status}): ${clip((await response.text()).trim(), 300)}`,
+      `The App's server refused this job (${response.status}): ${clip(said.trim(), 300)}`,
       `Check that the App is installed on this repository, and that \`${APP_VARIABLE}\` is the same here as on its server.`,
     );
   };

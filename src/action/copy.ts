@@ -1,4 +1,4 @@
-import { mkdtemp } from "node:fs/promises";
+import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createPrivateCopy, type PrivateCopy } from "../git/private-copy.ts";
@@ -16,25 +16,21 @@ export interface Copy extends PrivateCopy {
 
 type Account = Pick<Connection, "serverUrl" | "owner" | "repo" | "token">;
 
-export function remoteOf(account: Account, meanwhile?: () => void): Remote {
-  return new Remote(`${account.serverUrl}/${account.owner}/${account.repo}.git`, () => account.token(), meanwhile);
+export function remoteOf(account: Account): Remote {
+  return new Remote(`${account.serverUrl}/${account.owner}/${account.repo}.git`, () => account.token());
 }
 
 /** pdlc fetches what it needs itself, so the workflow has no checkout and no credential lies on the disk. */
-export async function withCopy<T>(
-  account: Account,
-  use: (copy: Copy) => Promise<T>,
-  meanwhile?: () => void,
-): Promise<T> {
+export async function withCopy<T>(account: Account, use: (copy: Copy) => Promise<T>): Promise<T> {
   // A hosted machine is thrown away after the job, so no billed time goes into emptying a folder there.
   const isThrowaway = isHostedRunner(process.env);
-  const scratch = await mkdtemp(path.join(isThrowaway ? tmpdir() : (process.env.RUNNER_TEMP ?? tmpdir()), "pdlc-"));
-  const { repository, records } = await createPrivateCopy(scratch);
+  const scratch = mkdtempSync(path.join(isThrowaway ? tmpdir() : (process.env.RUNNER_TEMP ?? tmpdir()), "pdlc-"));
+  const { repository, records } = createPrivateCopy(scratch);
   try {
-    return await use({ repository, records, remote: remoteOf(account, meanwhile), scratch, isThrowaway });
+    return await use({ repository, records, remote: remoteOf(account), scratch, isThrowaway });
   } finally {
     // A fetch that nobody came to need may still be writing there.
-    await repository.history?.isBlank();
+    await repository.history?.headStarted;
     // The runner empties its temporary folder too, so what a command made undeletable need not fail the job.
     if (!isThrowaway) await removeFolder(scratch).catch(() => {});
   }

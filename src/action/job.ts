@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import { getInput } from "@actions/core";
 import { PdlcError } from "../core/errors.ts";
@@ -45,7 +45,7 @@ export async function readJob(names: readonly string[]): Promise<Given> {
       `Set the \`job\` input to one of ${names.join(", ")}.`,
     );
   const payload: Payload & { repository?: { default_branch?: string } } = JSON.parse(
-    await readFile(variable("GITHUB_EVENT_PATH"), "utf8"),
+    readFileSync(variable("GITHUB_EVENT_PATH"), "utf8"),
   );
   const [owner = "", repo = ""] = variable("GITHUB_REPOSITORY").split("/");
   const token = getInput("github-token", { required: true });

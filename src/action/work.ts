@@ -14,6 +14,7 @@ import type { Copy } from "./copy.ts";
 import { identityToken } from "./identity.ts";
 import type { Job } from "./job.ts";
 import { say } from "./output.ts";
+import { preloadForAgents, preloadForSteps } from "./preload.ts";
 import { siteOn } from "./site.ts";
 
 export async function workJob(job: Job, copy: Copy): Promise<string> {
@@ -24,6 +25,7 @@ export async function workJob(job: Job, copy: Copy): Promise<string> {
   const mask = masker(secrets);
   const plain = siteOn(copy, job.github);
   const site = { ...plain, repository: new SigningRepository(plain.repository, plain) };
+  preloadForSteps(job.github);
   try {
     const state = await work({
       ...site,
@@ -32,8 +34,11 @@ export async function workJob(job: Job, copy: Copy): Promise<string> {
       secrets,
       host: githubHost(site, run, `${job.run.id}.${job.run.attempt}`),
       openModel: async () => (await import("../agents/anthropic.ts")).connectModel(signIn()),
-      openSandbox: async (config) =>
-        (await import("../sandbox/bubblewrap.ts")).openSandbox(config.sandbox, process.env),
+      openSandbox: async (config) => {
+        const runner = await (await import("../sandbox/bubblewrap.ts")).openSandbox(config.sandbox, process.env);
+        preloadForAgents();
+        return runner;
+      },
       report: (line) => say(mask(line)),
     });
     return state ? phaseOf(state).title : "Nobody with write access has asked for a run here.";

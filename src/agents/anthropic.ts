@@ -4,6 +4,7 @@ import { messageOf } from "../core/errors.ts";
 import { explainApiError } from "./api-errors.ts";
 import { type Listener, type Model, ModelError, type ModelRequest } from "./model.ts";
 import type { Messages, Models } from "./sdk.ts";
+import { sdkFetch } from "./sdk-fetch.ts";
 
 interface Federation {
   ruleId: string;
@@ -72,6 +73,7 @@ async function openClient(signIn: SignIn): Promise<Client> {
   const client = new BaseAnthropic({
     ...(await credentials(signIn, baseURL)),
     baseURL,
+    fetch: sdkFetch as unknown as typeof fetch,
     // The loop retries, since it must reserve money for each try.
     maxRetries: 0,
     logLevel: "off",

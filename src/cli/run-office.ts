@@ -41,7 +41,7 @@ async function inOffice(
   const { top, commonDir } = await findCheckout(process.cwd());
   try {
     const own = new Repository(commonDir);
-    const { repository, records } = await createPrivateCopy(scratch);
+    const { repository, records } = createPrivateCopy(scratch);
     // A shallow clone is copied whole, with its own cuts.
     if (await copyCuts(commonDir, repository)) repository.history = undefined;
     const remote = new LocalRemote(own);

@@ -47,7 +47,7 @@ export async function openCheckout(cwd: string, baseName: string | undefined, sc
   // The checkout's objects hold the logs of its runs, which a model's unmerged code must not read. It gets a copy.
   const mustCopy = hasLogs && (await git.text(["rev-list", "-1", "--author=^pdlc <", `${commit}..${head}`])) !== "";
   const lender = mustCopy ? undefined : new Repository(commonDir);
-  const repository = await Repository.create(path.join(scratch, "repository"), lender);
+  const repository = Repository.create(path.join(scratch, "repository"), lender);
   const isShallow = await copyCuts(commonDir, repository);
   if (mustCopy) {
     if (!isShallow) repository.history = new History(repository.gitDir);

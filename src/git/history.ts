@@ -14,6 +14,8 @@ const WHOLE = "--unshallow";
 
 /** The past of a repository that begins with recent commits alone. It grows when an answer needs that, and never shrinks. */
 export class History {
+  /** Await it before looking at what is here: a head start's commits arrive before their cuts are known. */
+  headStarted: Promise<void> | undefined;
   readonly #git: Git;
   readonly #cutsFile: string;
   /** Git cannot fetch twice at once into a shallow repository. */
@@ -22,7 +24,6 @@ export class History {
   #tips: string[] = [];
   #depthsLeft = [GREATER_DEPTH, WHOLE];
   #fetch: Fetch | undefined;
-  #headStart: Promise<void> | undefined;
 
   constructor(gitDir: string) {
     this.#git = new Git(gitDir, { GIT_DIR: gitDir });
@@ -41,12 +42,11 @@ export class History {
 
   /** Begins on refs that the first `add` will want, so that it finds their commits here. */
   headStart(refs: readonly string[], fetch: Fetch): void {
-    this.#headStart = this.#inTurn(() => fetch(refs, [FIRST_DEPTH])).catch(() => {});
+    this.headStarted = this.#inTurn(() => fetch(refs, [FIRST_DEPTH])).catch(() => {});
   }
 
-  /** Whether nothing has been added yet. It waits for a head start, whose commits arrive before their cuts are known. */
-  async isBlank(): Promise<boolean> {
-    await this.#headStart;
+  /** Whether nothing has been added yet. */
+  get isBlank(): boolean {
     return this.#fetch === undefined;
   }
 

@@ -1,4 +1,5 @@
-import { copyFile, symlink } from "node:fs/promises";
+import { symlinkSync } from "node:fs";
+import { copyFile } from "node:fs/promises";
 import path from "node:path";
 import { History } from "./history.ts";
 import { Repository } from "./repository.ts";
@@ -11,12 +12,12 @@ export interface PrivateCopy {
 }
 
 /** Two empty repositories under `scratch`. */
-export async function createPrivateCopy(scratch: string): Promise<PrivateCopy> {
-  const repository = await Repository.create(path.join(scratch, "code.git"));
-  const records = await Repository.create(path.join(scratch, "records.git"), repository);
+export function createPrivateCopy(scratch: string): PrivateCopy {
+  const repository = Repository.create(path.join(scratch, "code.git"));
+  const records = Repository.create(path.join(scratch, "records.git"), repository);
   repository.history = new History(repository.gitDir);
   // The logs' repository pushes the code's commits too, so it must know where their past is cut.
-  await symlink(path.join(repository.gitDir, "shallow"), path.join(records.gitDir, "shallow"));
+  symlinkSync(path.join(repository.gitDir, "shallow"), path.join(records.gitDir, "shallow"));
   return { repository, records };
 }
 

@@ -16,13 +16,10 @@ export interface RefUpdate {
 export class Remote {
   readonly #url: string;
   readonly #token: (() => Promise<string>) | undefined;
-  readonly #meanwhile: (() => void) | undefined;
   /** Refs that this process has pushed, which it can later delete without looking for them first. */
   readonly #pushed = new Set<string>();
 
-  /** `meanwhile` is called whenever git has begun to talk to the other side, which leaves this process time to spare. */
-  constructor(url: string, token?: () => Promise<string>, meanwhile?: () => void) {
-    this.#meanwhile = meanwhile;
+  constructor(url: string, token?: () => Promise<string>) {
     this.#url = url;
     this.#token = token;
   }
@@ -44,7 +41,9 @@ export class Remote {
   }
 
   async fetchCommits(repository: Repository, wanted: readonly string[], { shallow = false } = {}): Promise<void> {
-    const isFirst = !shallow && wanted.length > 0 && (await repository.history?.isBlank());
+    if (wanted.length === 0) return;
+    await repository.history?.headStarted;
+    const isFirst = !shallow && repository.history?.isBlank;
     const held = await Promise.all(wanted.map((commit) => repository.has(commit)));
     const missing = new Set(wanted.filter((_, index) => !held[index]));
     const fetch: Fetch = (some, depth) => this.#fetch(repository, some, depth);
@@ -104,10 +103,7 @@ export class Remote {
   }
 
   async #talk({ git }: Repository, args: readonly string[], options?: GitOptions): Promise<GitResult> {
-    const result = git.run(args, { ...options, env: await this.#env() });
-    // By then git has been sent its input.
-    if (this.#meanwhile) setImmediate(this.#meanwhile);
-    return result;
+    return git.run(args, { ...options, env: await this.#env() });
   }
 
   async #env(): Promise<Record<string, string>> {

@@ -1,4 +1,5 @@
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { PdlcError } from "../core/errors.ts";
 import { sum, unique } from "../core/lists.ts";
@@ -47,11 +48,11 @@ export class Repository {
   }
 
   /** A new bare repository. With `borrowFrom`, it sees that one's objects, and that one sees none of its own. */
-  static async create(gitDir: string, borrowFrom?: Repository): Promise<Repository> {
-    await mkdir(path.join(gitDir, "objects/info"), { recursive: true });
-    await mkdir(path.join(gitDir, "refs"), { recursive: true });
-    await writeFile(path.join(gitDir, "HEAD"), "ref: refs/heads/main\n");
-    if (borrowFrom) await writeFile(path.join(gitDir, "objects/info/alternates"), `${borrowFrom.objectsDir}\n`);
+  static create(gitDir: string, borrowFrom?: Repository): Repository {
+    mkdirSync(path.join(gitDir, "objects/info"), { recursive: true });
+    mkdirSync(path.join(gitDir, "refs"), { recursive: true });
+    writeFileSync(path.join(gitDir, "HEAD"), "ref: refs/heads/main\n");
+    if (borrowFrom) writeFileSync(path.join(gitDir, "objects/info/alternates"), `${borrowFrom.objectsDir}\n`);
     return new Repository(gitDir);
   }
 
@@ -89,6 +90,7 @@ export class Repository {
   }
 
   async mergeBase(one: string, other: string): Promise<string> {
+    if (this.#wasMadeOn(other, one)) return one;
     await this.history?.join(one, other);
     const base = await this.git.text(["merge-base", one, other], { answers: [1], ...fixedBy(one, other) });
     if (base) return base;
@@ -99,9 +101,7 @@ export class Repository {
   }
 
   async contains(commit: string, ancestor: string): Promise<boolean> {
-    const known = new Set(this.#parents.get(commit));
-    for (const one of known) for (const parent of this.#parents.get(one) ?? []) known.add(parent);
-    if (known.has(ancestor)) return true;
+    if (this.#wasMadeOn(commit, ancestor)) return true;
     await this.history?.join(commit, ancestor);
     return (await this.git.run(["merge-base", "--is-ancestor", ancestor, commit], { answers: [1] })).code === 0;
   }
@@ -221,6 +221,13 @@ export class Repository {
     const [tree, ...conflicts] = await this.git.list(args, { answers: [1] });
     if (!tree) throw new GitError(args, `${ours} and ${theirs} cannot be merged`);
     return { tree, conflicts };
+  }
+
+  /** Whether commits that were made here lead back to `ancestor`, which git then need not be asked. */
+  #wasMadeOn(commit: string, ancestor: string): boolean {
+    const known = new Set(this.#parents.get(commit));
+    for (const one of known) for (const parent of this.#parents.get(one) ?? []) known.add(parent);
+    return known.has(ancestor);
   }
 
   async #commitId(name: string): Promise<string> {

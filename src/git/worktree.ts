@@ -32,7 +32,7 @@ export class Worktree {
   static async create(repository: Repository, root: string, commit: string): Promise<Worktree> {
     const worktree = new Worktree(repository, root);
     await mkdir(worktree.dir, { recursive: true });
-    await Repository.create(worktree.gitDir, repository);
+    Repository.create(worktree.gitDir, repository);
     await worktree.#link();
     await worktree.checkout(commit);
     return worktree;

@@ -148,3 +148,7 @@ export function pendingRequest(state: RunState, kind: "review" | "accept" | "spl
   const request = state.requests.findLast((one) => one.kind === kind);
   return done(state, kind).some(({ step }) => step.request === request?.key) ? undefined : request;
 }
+
+export function isJustBegun({ last }: RunState): boolean {
+  return last.seq === 0;
+}

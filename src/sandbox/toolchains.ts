@@ -113,7 +113,10 @@ function bothSpellings(files: readonly string[]): string[] {
 function linksIn(folder: string): string[] {
   const targets = entriesOf(folder)
     .filter((entry) => entry.isSymbolicLink())
-    .map((link) => path.resolve(folder, readlinkSync(path.join(folder, link.name))))
+    .map((link) => readlinkSync(`${folder}/${link.name}`))
+    // Most lead to a neighbour.
+    .filter((target) => target.includes("/"))
+    .map((target) => path.resolve(folder, target))
     .filter((target) => path.dirname(target) !== folder);
   return bothSpellings(targets).filter((target) => {
     const stats = statSync(target);

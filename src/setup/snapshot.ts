@@ -20,7 +20,7 @@ const INSTALLED = /(^|\/)(node_modules|\.venv|venv|__pycache__|target)\/|\/$/;
 export async function takeSnapshot(cwd: string, scratch: string): Promise<Snapshot> {
   const { top, commonDir } = await findCheckout(cwd);
   const git = new Git(top);
-  const repository = await Repository.create(path.join(scratch, "repository"), new Repository(commonDir));
+  const repository = Repository.create(path.join(scratch, "repository"), new Repository(commonDir));
   await copyFile(path.join(commonDir, "shallow"), path.join(repository.gitDir, "shallow")).catch(() => {});
   const [head, entries, edited, untracked] = await Promise.all([
     git.text(["rev-parse", "--verify", "--quiet", "HEAD"], { answers: [1] }),

@@ -46,7 +46,7 @@ function isProjectWorkflow(file: string): boolean {
 }
 
 async function hasOwnCi({ repository, head }: StepContext): Promise<boolean> {
-  const others = (await repository.listFiles(head, [".github/workflows"])).filter(isProjectWorkflow);
+  const others = (await repository.listFiles(head)).filter(isProjectWorkflow);
   return [...(await repository.readFiles(head, others)).values()].some((text) => /\b(pull_request|push)\b/.test(text));
 }
 

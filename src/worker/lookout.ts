@@ -2,9 +2,9 @@ import { unique } from "../core/lists.ts";
 import { obey } from "../director/obey.ts";
 import { type Draft, type Journal, stateOf } from "../log/journal.ts";
 import type { RunEvent } from "../run/events.ts";
-import { running } from "../run/history.ts";
+import { isJustBegun, running } from "../run/history.ts";
 import type { News } from "../run/news.ts";
-import type { StepRecord } from "../run/state.ts";
+import type { RunState, StepRecord } from "../run/state.ts";
 import { noticePush, type Tips } from "./branch.ts";
 import { type Environment, isLead } from "./host.ts";
 import { loadRules, type Rules } from "./policy.ts";
@@ -29,19 +29,28 @@ export class Lookout {
   readonly #journal: Journal;
   /** The head that the log named when this process last wrote to it. Any other must be fetched first. */
   #knownHead: string | undefined;
+  /** A log that has only just begun need not be read again for the first look. */
+  #isLogFresh: boolean;
 
-  constructor(environment: Environment, journal: Journal, tips: Tips, rules: Rules) {
+  private constructor(environment: Environment, journal: Journal, state: RunState, tips: Tips, rules: Rules) {
     this.#environment = environment;
     this.#journal = journal;
-    this.#knownHead = journal.state?.head;
+    this.#knownHead = state.head;
+    this.#isLogFresh = isJustBegun(state);
     this.tips = tips;
     this.rules = rules;
+  }
+
+  static async open(environment: Environment, journal: Journal, state: RunState): Promise<Lookout> {
+    const tips = await environment.host.tips(state);
+    return new Lookout(environment, journal, state, tips, await loadRules(environment, state, tips.trunk));
   }
 
   async look(): Promise<Sighting> {
     const environment = this.#environment;
     const { host } = environment;
-    await this.#journal.reload();
+    if (!this.#isLogFresh) await this.#journal.reload();
+    this.#isLogFresh = false;
     const state = stateOf(this.#journal);
     const leases = unique(running(state).map(({ lease }) => lease)).filter((lease) => lease !== host.lease);
     const [news, alive] = isLead(environment)

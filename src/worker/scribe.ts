@@ -4,7 +4,7 @@ import { decideInLane, LEAD } from "../director/lanes.ts";
 import { PushRefused } from "../git/rejection.ts";
 import { type Draft, type Journal, stateOf } from "../log/journal.ts";
 import type { RunEvent } from "../run/events.ts";
-import { done, running } from "../run/history.ts";
+import { done, isJustBegun, running } from "../run/history.ts";
 import type { RunState, StepRecord } from "../run/state.ts";
 import { recordEnding } from "./branch.ts";
 import type { Crew, Setting } from "./crew.ts";
@@ -15,7 +15,6 @@ import { basisOfRules, loadRules } from "./policy.ts";
 
 /** These change nothing outside this machine, so they can get ready while their start is still being pushed. */
 const EARLY = ["triage", "build", "integrate"];
-const FIRST = 0;
 
 /** Writes what has happened, and what the Director starts next, in one atomic append. */
 export class Scribe {
@@ -44,9 +43,8 @@ export class Scribe {
   }
 
   /** A run that has only just begun is sure to need the tools, so they are got while the worker first looks around. */
-  async getReady(): Promise<void> {
-    const state = stateOf(this.#journal);
-    if (state.last.seq > FIRST || this.#lookout.rules.fault) return;
+  async getReady(state: RunState): Promise<void> {
+    if (!isJustBegun(state) || this.#lookout.rules.fault) return;
     // A fault is met again, and reported, when the first step is due.
     await this.#crew.prepare(this.#setting(state)).catch(() => {});
   }

@@ -7,7 +7,6 @@ import type { RunState, Stamp } from "../run/state.ts";
 import { Crew } from "./crew.ts";
 import { type Environment, isLead } from "./host.ts";
 import { Lookout, type Sighting } from "./lookout.ts";
-import { loadRules } from "./policy.ts";
 import { Publisher } from "./publisher.ts";
 import { Scribe } from "./scribe.ts";
 
@@ -22,19 +21,31 @@ const CROWDED_PROGRESS_MS = 30 * MINUTE_MS;
 export async function work(environment: Environment): Promise<RunState | undefined> {
   const { run, store, clock, host, secrets } = environment;
   const journal = new Journal(run, store, clock, secrets);
-  const isBegun = await journal.reload();
+  const begun = await journal.reload();
   const counting = host.lookForCrowd?.();
-  if (!isBegun) {
-    const origin = isLead(environment) && (await host.findOrigin());
-    if (!origin) return undefined;
-    await counting;
-    await journal.commit((draft) => draft.add(...(draft.state ? [] : [{ type: "run.started", origin } as const])));
-  }
-  const state = stateOf(journal);
-  const [tips] = await Promise.all([host.tips(state), counting]);
-  const lookout = new Lookout(environment, journal, tips, await loadRules(environment, state, tips.trunk));
-  await new Worker(environment, journal, lookout).run();
+  const opening = begun ? Worker.open(environment, journal, begun) : begin(environment, journal, counting);
+  const [worker] = await Promise.all([opening, counting]);
+  await worker?.run();
   return journal.state;
+}
+
+/** Starts the log of a run that someone has asked for. Its worker gets ready while that is pushed. */
+async function begin(
+  environment: Environment,
+  journal: Journal,
+  counting?: Promise<void>,
+): Promise<Worker | undefined> {
+  const origin = isLead(environment) && (await environment.host.findOrigin());
+  if (!origin) return undefined;
+  await counting;
+  let opening: Promise<Worker> | undefined;
+  await journal.commit((draft) => {
+    if (!draft.state) draft.add({ type: "run.started", origin });
+    opening = Worker.open(environment, journal, stateOf(draft));
+    // Its fault is met below, once the run is on record.
+    opening.catch(() => {});
+  });
+  return opening;
 }
 
 class Worker {
@@ -47,11 +58,19 @@ class Worker {
   readonly #startedAt: number;
   readonly #called = new Map<number, Stamp>();
   #wake = new AbortController();
+  #gettingReady: Promise<void> | undefined;
   #looking: Promise<void> | undefined;
   #sighting: Sighting | undefined;
   #listenAt = 0;
 
-  constructor(environment: Environment, journal: Journal, lookout: Lookout) {
+  /** `state` is what the journal has just read, or is writing. */
+  static async open(environment: Environment, journal: Journal, state: RunState): Promise<Worker> {
+    const worker = new Worker(environment, journal, await Lookout.open(environment, journal, state));
+    worker.#gettingReady = worker.#scribe.getReady(state);
+    return worker;
+  }
+
+  private constructor(environment: Environment, journal: Journal, lookout: Lookout) {
     const { clock, report } = environment;
     this.#environment = environment;
     this.#journal = journal;
@@ -78,7 +97,7 @@ class Worker {
       this.#wake.abort();
     });
     try {
-      await Promise.all([this.#loop(), this.#scribe.getReady()]);
+      await Promise.all([this.#loop(), this.#gettingReady]);
     } finally {
       await this.#crew.close();
       await this.#looking;

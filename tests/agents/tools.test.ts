@@ -29,7 +29,7 @@ const error = (words) => ({ text: expect.stringContaining(words), isError: true 
 
 beforeAll(async () => {
   scratch = await mkdtemp(path.join(tmpdir(), "pdlc-tools-"));
-  const repository = await Repository.create(path.join(scratch, "repository"));
+  const repository = Repository.create(path.join(scratch, "repository"));
   const tree = await repository.editTree(undefined, {
     ".gitignore": "ignored/\n",
     ".github/ci.yml": "on: push\n",

@@ -38,7 +38,7 @@ const { policy } = new Log();
 
 /** A commit with no files, and its child with `count` of them. */
 async function commitFiles(folder: string, count: number, length: number) {
-  const { git } = await Repository.create(folder);
+  const { git } = Repository.create(folder);
   const commit = "commit refs/heads/main\ncommitter a <a@example.test> 0 +0000\ndata 0\n";
   const file = (index: number) => {
     const text = lines(length, (line) => `export const price${line} = ${index};`);

@@ -9,14 +9,14 @@ import { scratchFolder } from "../support/repository.ts";
 /** A trunk of 1,200 commits, a second apart, of which the tenth adds a file; and an empty repository that fetches from it. */
 async function longHistory() {
   const folder = scratchFolder();
-  const origin = await Repository.create(join(folder, "origin.git"));
+  const origin = Repository.create(join(folder, "origin.git"));
   const input = Array.from(
     { length: 1200 },
     (_, n) =>
       `commit refs/heads/main\ncommitter A <a@example.test> ${1e9 + n} +0000\ndata 0\n${n === 9 ? "M 644 inline old\ndata 0\n" : ""}\n`,
   );
   await origin.git.run(["fast-import", "--quiet"], { input: input.join("") });
-  const local = await Repository.create(join(folder, "local.git"));
+  const local = Repository.create(join(folder, "local.git"));
   local.history = new History(local.gitDir);
   const remote = new Remote(`file://${origin.gitDir}`);
   const back = async (commits: number) => (await origin.resolve(`main~${commits}`))!;

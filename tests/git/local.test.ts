@@ -8,7 +8,7 @@ import { checkout, scratchFolder } from "../support/repository.ts";
 async function ahead() {
   const project = checkout({ "a.txt": "one\n" });
   const remote = new LocalRemote(project.repository);
-  const copy = await Repository.create(join(scratchFolder(), "copy"));
+  const copy = Repository.create(join(scratchFolder(), "copy"));
   await remote.fetchCommits(copy, [project.main]);
   const work = await copy.commitEdits(project.main, { "a.txt": "two\n" }, "Work");
   const push = (ref: string, expected: string | null) => remote.push(copy, [{ ref, commit: work, expected }]);

@@ -14,7 +14,7 @@ async function setUp(options = {}) {
   const { github, maya } = await start({ files: { "a.txt": "a\n" }, ...options });
   const token = github.jobToken(WRITE);
   const remote = new Remote(github.cloneUrl, async () => token);
-  const repository = await Repository.create(path.join(await scratch(), "code.git"));
+  const repository = Repository.create(path.join(await scratch(), "code.git"));
   const [main] = (await remote.fetch(repository, ["refs/heads/main"])).values();
   const commitOf = async (files) => repository.commit(await repository.editTree(main, files), [main], "Change");
   const pushWithLog = (ref, commit) =>

@@ -102,7 +102,7 @@ test("the checkout's hooks, filters and diff drivers never run, and it is left a
 
 test("a repository that borrows objects keeps its own to itself", async () => {
   const { repository, commit } = checkoutWith({ a: "old" });
-  const borrower = await Repository.create(folderWith(), repository);
+  const borrower = Repository.create(folderWith(), repository);
   const next = await borrower.commitEdits(commit, { a: "new" }, "edit");
   expect([await borrower.contains(next, commit), await repository.resolve(next)]).toEqual([true, undefined]);
 });

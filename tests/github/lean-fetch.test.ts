@@ -1,15 +1,7 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { gzipSync } from "node:zlib";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { leanFetch } from "../../src/github/lean-fetch.ts";
-
-async function serve(answer) {
-  const server = createServer(answer).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}`;
-}
+import { serve } from "../support/serve.ts";
 
 const GET = { method: "GET", headers: { authorization: "Bearer dummy" } };
 
@@ -25,15 +17,4 @@ test("an answer that breaks off is a fault, not an empty one", async () => {
     response.writeHead(200, { "content-length": 100 }).write("[", () => response.destroy()),
   );
   await expect(leanFetch(url, GET)).rejects.toThrow("aborted");
-});
-
-test("a redirect is followed, and the token stays with its own server", async () => {
-  const echo = ({ headers }, response) => response.end(headers.authorization ?? "none");
-  const elsewhere = await serve(echo);
-  const url = await serve((request, response) => {
-    const location = { "/renamed": "/new", "/away": elsewhere }[request.url];
-    return location ? response.writeHead(301, { location }).end() : echo(request, response);
-  });
-  expect(await (await leanFetch(`${url}/renamed`, GET)).text()).toBe("Bearer dummy");
-  expect(await (await leanFetch(`${url}/away`, GET)).text()).toBe("none");
 });

@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { gitIn } from "../bench/large.ts";
 import { overheadBytes, REQUEST, SMALL_EDIT, SMALL_PROJECT } from "../bench/overhead/task.ts";
@@ -5,8 +6,11 @@ import { roleOf } from "../support/script.ts";
 import { TIER, TIER_TEST, testFile } from "../support/shop.ts";
 import { story } from "./story.ts";
 
+const NO_FETCH = fileURLToPath(new URL("../support/no-fetch.cjs", import.meta.url));
+
 test("a small edit is cheap, and a branch that began long ago is judged from where it began", async () => {
-  const world = await story({ script: SMALL_EDIT, files: SMALL_PROJECT });
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(NO_FETCH)}` };
+  const world = await story({ script: SMALL_EDIT, files: SMALL_PROJECT, env });
   const { github, maya } = world;
   const dev = github.as("dev");
   await dev.commit("tier", { "src/tier.js": TIER, "test/tier.test.js": testFile("tier", "tier", TIER_TEST) });

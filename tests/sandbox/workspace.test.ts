@@ -12,7 +12,7 @@ const configWith = (commands) => configSchema.parse({ commands });
 
 async function workspaceWith(files) {
   const { repository, commit } = checkoutWith(files);
-  const borrower = await Repository.create(folderWith(), repository);
+  const borrower = Repository.create(folderWith(), repository);
   return { commit, workspace: await Workspace.create(borrower, commit, (await sandbox()).runner, folderWith()) };
 }
 

@@ -29,7 +29,7 @@ async function real() {
     maya,
     fail: (fault: Fault) => void github.fail(fault),
     async job() {
-      const repository = await Repository.create(path.join(await scratch(), "code.git"));
+      const repository = Repository.create(path.join(await scratch(), "code.git"));
       const remote = new Remote(github.cloneUrl, token);
       const client = connect({ ...server, login: ACTIONS_LOGIN, workflow: "pdlc.yml", token }, clock);
       return { github: client, repository, remote, store: new GitStore(repository, remote, clock) };

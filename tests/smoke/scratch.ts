@@ -20,7 +20,7 @@ export type Scratch = Awaited<ReturnType<typeof openScratch>>;
 
 /** Writes nothing, and refuses a repository that holds anyone's work. */
 export async function openScratch(address: string, folder: string) {
-  const repository = await Repository.create(folder);
+  const repository = Repository.create(folder);
   await repository.git.run(["config", "remote.origin.url", address]);
   const github = await signIn(folder, process.env);
   if (github instanceof PdlcError) throw github;

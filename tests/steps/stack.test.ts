@@ -17,7 +17,7 @@ const at = (number: number, standing: Prerequisite["standing"], head: string, eq
 
 /** A run in a real repository, which takes `stack` steps and commits of its own. */
 async function dependant() {
-  const repository = await Repository.create(join(scratchFolder(), "code.git"));
+  const repository = Repository.create(join(scratchFolder(), "code.git"));
   const commit = (parent: string, edits: FileEdits) => repository.commitEdits(parent, edits, "Change");
   const root = await repository.commit(await repository.editTree(undefined, { "package.json": "{}" }), [], "Start");
   const log = new Log();

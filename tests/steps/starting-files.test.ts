@@ -21,7 +21,7 @@ const PROJECT = {
 };
 
 async function shown(files, body = "", wanted: string[] = []) {
-  const repository = await Repository.create(join(scratchFolder(), "code.git"));
+  const repository = Repository.create(join(scratchFolder(), "code.git"));
   const head = await repository.commit(await repository.editTree(undefined, { ...PROJECT, ...files }), [], "Start");
   const { state, policy } = new Log({ origin: { body } });
   const context = { repository, head, state, config: policy.config } as StepContext;

@@ -21,10 +21,10 @@ function watch() {
     return result;
   };
   const calls = [];
-  subscribe("http.client.request.start", ({ request: { method, path } }) => calls.push({ from: now(), method, path }));
   let busyMs;
-  subscribe("undici:request:create", ({ request }) => {
-    if (request.path.startsWith("/v1/messages")) busyMs ??= performance.now() - performance.nodeTiming.idleTime;
+  subscribe("http.client.request.start", ({ request: { method, path } }) => {
+    if (path.startsWith("/v1/messages")) busyMs ??= performance.now() - performance.nodeTiming.idleTime;
+    else calls.push({ from: now(), method, path });
   });
 
   process.on("exit", () => {
