@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { chmod, copyFile, cp, lstat, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
+import { foldersAbove } from "../core/paths.ts";
 import { Git } from "./git.ts";
 import { Repository } from "./repository.ts";
 import { type FoundLine, searchLines } from "./search.ts";
@@ -154,10 +155,6 @@ export class Worktree {
     await rm(file, { recursive: true, force: true });
     await writeFile(file, `gitdir: ${this.gitDir}\n`);
   }
-}
-
-function foldersAbove(file: string): string[] {
-  return [...file.matchAll(/\//g)].map((slash) => file.slice(0, slash.index));
 }
 
 /** Removes a folder, though tools may have left parts of it read-only, as Go does with its modules. */

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { unique } from "../core/lists.ts";
+import { foldersAbove } from "../core/paths.ts";
 
 /** The whole repository, which a task that names no files may touch. */
 const EVERYTHING = "";
@@ -12,12 +13,6 @@ export function claimsOf(files: readonly string[]): string[] {
     return (glob < 0 ? parts : parts.slice(0, glob)).filter((part) => part !== "" && part !== ".").join("/");
   });
   return claims.length > 0 ? unique(claims) : [EVERYTHING];
-}
-
-function foldersAbove(claim: string): string[] {
-  return claim === EVERYTHING
-    ? []
-    : [EVERYTHING, ...[...claim.matchAll(/\//g)].map(({ index }) => claim.slice(0, index))];
 }
 
 /** Who last claimed each file and folder. */

@@ -1,8 +1,8 @@
 import { groupBy, unique } from "../core/lists.ts";
+import { foldersAbove } from "../core/paths.ts";
 import { referrers, type View } from "../evidence/views.ts";
 import { baseName, type Classifier, isCode, withoutExtension } from "../gate/paths.ts";
 import { BY_CLASS, wordsFor } from "../gate/references.ts";
-import { foldersAbove } from "../gate/reports/path-index.ts";
 import type { Repository } from "../git/repository.ts";
 
 /** A search reads every file that it covers, so in a large repository it covers only the folders near a change. */

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { unique } from "../../core/lists.ts";
-import { best, foldersAbove, isInside, joinPath, tails } from "./path-index.ts";
+import { foldersAbove, isInside } from "../../core/paths.ts";
+import { best, joinPath, tails } from "./path-index.ts";
 
 /** A reading of an import path: the module called `prefix` lives in `folder`. */
 interface Mount {

@@ -17,20 +17,10 @@ export function joinPath(folder: string, path: string): string {
   return joined === "." ? "" : joined;
 }
 
-/** The folders above `path`, nearest first, down to "". */
-export function foldersAbove(path: string): string[] {
-  const parts = path.split("/");
-  return parts.map((_, index) => parts.slice(0, parts.length - 1 - index).join("/"));
-}
-
 /** `path` less its first segment, less its first two, and so on. */
 export function tails(path: string): string[] {
   const parts = path.split("/");
   return parts.slice(1).map((_, index) => parts.slice(index + 1).join("/"));
-}
-
-export function isInside(path: string, folder: string): boolean {
-  return folder === "" || path === folder || path.startsWith(`${folder}/`);
 }
 
 /** Finds the files that end in a path. The index is built on first use, since most reports never need it. */

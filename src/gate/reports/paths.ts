@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { goMatcher } from "./go-paths.ts";
-import { best, foldersAbove, isInside, joinPath, onlyMatch, suffixFinder, tails, tidyPath } from "./path-index.ts";
+import { foldersAbove, isInside } from "../../core/paths.ts";
+import { best, joinPath, onlyMatch, suffixFinder, tails, tidyPath } from "./path-index.ts";
 
 export interface PathHint {
   reportFile: string;
