@@ -1,4 +1,5 @@
 import type { Citation } from "../agents/roles/critics.ts";
+import { linesOf } from "../core/lines.ts";
 import { normalise } from "../core/text.ts";
 
 const LONGEST_RANGE = 60;
@@ -6,7 +7,8 @@ const LONGEST_RANGE = 60;
 /** Why a citation does not match the file's text, if it does not. Only white space may differ. */
 export function citationFault({ file, start, end, quote }: Citation, text: string | undefined): string | undefined {
   if (text === undefined) return `${file} is not in the commit.`;
-  const lines = normalise(text).split("\n");
+  // A range may end on the empty line that editors show after the last line end.
+  const lines = linesOf(`${text}\n`);
   if (start < 1 || end < start || end > lines.length) return `${file} has no lines ${start} to ${end}.`;
   if (end - start >= LONGEST_RANGE) return `Cite at most ${LONGEST_RANGE} lines of ${file}.`;
   const wanted = squeezed(quote);
@@ -28,11 +30,7 @@ export function relocated<T extends Citation>(citation: T, text: string | undefi
 function lineOf(quote: string, text: string): number {
   if (!squeezed(text).includes(squeezed(quote))) return 0;
   const opening = squeezed(normalise(quote).trim().split("\n")[0] ?? "");
-  return (
-    normalise(text)
-      .split("\n")
-      .findIndex((line) => squeezed(line).includes(opening)) + 1
-  );
+  return linesOf(text).findIndex((line) => squeezed(line).includes(opening)) + 1;
 }
 
 /** Whether two citations are of the same code, wherever it has moved in its file. */

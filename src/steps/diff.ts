@@ -1,4 +1,5 @@
 import { LIMITS } from "../core/limits.ts";
+import { linesOf } from "../core/lines.ts";
 import { type FilePatch, numbered, readPatches } from "../gate/change.ts";
 import { isAsset, isCode } from "../gate/paths.ts";
 import type { Repository } from "../git/repository.ts";
@@ -52,11 +53,6 @@ export async function diffParts(
     }
   }
   return { parts, whole };
-}
-
-/** Only LF ends a line, as in git. */
-export function linesOf(text: string): string[] {
-  return text.replace(/\n$/, "").split("\n");
 }
 
 /** One hunk that holds the others, and all the lines around them. */

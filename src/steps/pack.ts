@@ -1,6 +1,7 @@
 import type { Part } from "../agents/agent.ts";
 import { tagged } from "../agents/roles/role.ts";
 import { LIMITS } from "../core/limits.ts";
+import { listing } from "../core/lines.ts";
 import { groupBy } from "../core/lists.ts";
 import { clip, clipMiddle, normalise, requireText } from "../core/text.ts";
 import { CONTEXT_PATH, HOUSE_RULES_PATH, specNameOf } from "../run/names.ts";
@@ -78,7 +79,7 @@ export async function specDocuments(
     paths.filter((file) => options.only?.test(file) ?? true),
   );
   return [...texts].map(([name, text]) =>
-    tagged("file", options.numbered ? withLineNumbers(text) : normalise(text), name),
+    tagged("file", options.numbered ? listing(text.trimEnd()) : normalise(text), name),
   );
 }
 
@@ -120,14 +121,6 @@ export async function fileTexts(
     room -= text.length;
     return tagged("file", normalise(text), name);
   });
-}
-
-function withLineNumbers(text: string): string {
-  return normalise(text)
-    .trimEnd()
-    .split("\n")
-    .map((line, index) => `${index + 1}\t${line}`)
-    .join("\n");
 }
 
 export function noteText(notes: readonly Note[]): string {

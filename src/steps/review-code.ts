@@ -1,9 +1,10 @@
 import { tagged } from "../agents/roles/role.ts";
 import { LIMITS } from "../core/limits.ts";
+import { linesOf, listing } from "../core/lines.ts";
 import { unique } from "../core/lists.ts";
 import { type Classifier, classifier, isAsset } from "../gate/paths.ts";
 import type { StepContext } from "./context.ts";
-import { diffParts, linesOf, type Range } from "./diff.ts";
+import { diffParts, type Range } from "./diff.ts";
 import { callersOf, declarationsOf, importsOf } from "./neighbours.ts";
 import { isLockfile } from "./protected.ts";
 import { isTellingManifest } from "./starting-files.ts";
@@ -107,10 +108,4 @@ function room(): (text: string) => boolean {
 function shown(files: readonly [string, string][]): string[] {
   // As one block, since the API looks back only so many blocks for a cached prefix.
   return [[...files.map(([file, text]) => tagged("file", listing(text), file)), WHOLE].join("\n")];
-}
-
-function listing(text: string): string {
-  return linesOf(text)
-    .map((line, index) => `${index + 1}\t${line.replace(/^\uFEFF|\r$/g, "")}`)
-    .join("\n");
 }

@@ -11,6 +11,7 @@ import { editTools, readTools, runTool } from "../../src/agents/tools/index.ts";
 import { replaceOnce } from "../../src/agents/tools/replace.ts";
 import { Repository } from "../../src/git/repository.ts";
 import { openSandbox } from "../../src/sandbox/bubblewrap.ts";
+import { citationFault } from "../../src/steps/citations.ts";
 import { Workspace } from "../../src/workspace/workspace.ts";
 import { call, finish } from "../fakes/claude/index.ts";
 import { inOrder, setUp } from "./harness.ts";
@@ -59,6 +60,13 @@ describe("read", () => {
   it("shows a file from Windows like a clean one", async () => {
     await writeFile(onHost("windows.txt"), "\uFEFFone\r\n\r\ntwo");
     expect(await text("read", { path: "windows.txt" })).toBe("1\tone\n2\t\n3\ttwo");
+  });
+
+  it("gives the numbers that citations are checked against", async () => {
+    const content = "\uFEFFone\rmore\r\ntwo\nthree\r\n";
+    await writeFile(onHost("mixed.txt"), content);
+    expect(await text("read", { path: "mixed.txt", from: 2 })).toBe("2\ttwo\n3\tthree");
+    expect(citationFault({ file: "mixed.txt", start: 2, end: 3, quote: "two\nthree" }, content)).toBeUndefined();
   });
 
   it("pages a long file without losing a line, and cuts a long line after masking it", async () => {

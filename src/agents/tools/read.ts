@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "../../core/limits.ts";
-import { clip, plural } from "../../core/text.ts";
+import { linesOf, numberedLine } from "../../core/lines.ts";
+import { plural } from "../../core/text.ts";
 import type { Open } from "../../workspace/on-demand.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { locate, requireFile, script } from "./files.ts";
@@ -39,8 +40,7 @@ async function read(
   const range = [first, Math.min(to, first + PAGE_LINES - 1)].map(String);
   const output = await script(workspace, LINES, [file.path, ...range], { signal });
   if (output.includes("\0")) return failure(`${file.path} is binary, or not in UTF-8.`);
-  // Only LF ends a line, as in git, so that the numbers are those of a diff.
-  const [count, ...lines] = mask(output).replace(/\n$/, "").split("\n");
+  const [count, ...lines] = linesOf(mask(output));
   const total = Number(count);
   if (first > total) return failure(`${file.path} has only ${plural(total, "line")}.`);
   const lastIsCut = Buffer.byteLength(output) >= FETCHED_BYTES && lines.length > 1;
@@ -55,7 +55,7 @@ function numbered(lines: readonly string[], first: number): string[] {
   const page: string[] = [];
   let room = PAGE_CHARACTERS;
   for (const line of lines) {
-    const shown = `${first + page.length}\t${clip(line.replace(/^\uFEFF|\r$/g, ""), LINE_CHARACTERS)}`;
+    const shown = numberedLine(line, first + page.length, LINE_CHARACTERS);
     room -= shown.length + 1;
     if (room < 0) break;
     page.push(shown);
