@@ -10,6 +10,7 @@ import type { Note } from "../run/steps.ts";
 import { flowsPath } from "../spec/flows.ts";
 import type { StepContext } from "./context.ts";
 import { specPaths } from "./protected.ts";
+import { roomFor } from "./room.ts";
 import { startingFiles } from "./starting-files.ts";
 
 const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md", "MAP.md"];
@@ -115,12 +116,10 @@ export async function fileTexts(
   paths: readonly string[],
   characters: number = FILES_CHARACTERS,
 ): Promise<string[]> {
-  let room = characters;
-  return [...(await repository.readFiles(commit, paths))].flatMap(([name, text]) => {
-    if (text.includes("\0") || text.length > Math.min(LIMITS.shownFileCharacters, room)) return [];
-    room -= text.length;
-    return tagged("file", normalise(text), name);
-  });
+  const fits = roomFor(characters);
+  return [...(await repository.readFiles(commit, paths))]
+    .filter(([, text]) => !text.includes("\0") && text.length <= LIMITS.shownFileCharacters && fits(text.length))
+    .map(([name, text]) => tagged("file", normalise(text), name));
 }
 
 export function noteText(notes: readonly Note[]): string {

@@ -7,6 +7,7 @@ import type { StepContext } from "./context.ts";
 import { diffParts, type Range } from "./diff.ts";
 import { callersOf, declarationsOf, importsOf } from "./neighbours.ts";
 import { isLockfile } from "./protected.ts";
+import { roomFor } from "./room.ts";
 import { isTellingManifest } from "./starting-files.ts";
 
 type Source = Pick<StepContext, "repository" | "head" | "config">;
@@ -95,14 +96,12 @@ function manifests(all: readonly string[], paths: Classifier): string[] {
 
 /** Takes texts while there is room for them. No single one gets more than half of it. */
 function room(): (text: string) => boolean {
-  let left: number = LIMITS.reviewCodeCharacters;
-  return (text) => {
-    if (text.trim() === "" || text.includes("\0") || text.length > LIMITS.reviewCodeCharacters / 2) return false;
-    const { length } = listing(text);
-    if (length > left) return false;
-    left -= length;
-    return true;
-  };
+  const fits = roomFor(LIMITS.reviewCodeCharacters);
+  return (text) =>
+    text.trim() !== "" &&
+    !text.includes("\0") &&
+    text.length <= LIMITS.reviewCodeCharacters / 2 &&
+    fits(listing(text).length);
 }
 
 function shown(files: readonly [string, string][]): string[] {

@@ -4,6 +4,7 @@ import { latest } from "../run/history.ts";
 import type { RunState } from "../run/state.ts";
 import type { StepContext } from "./context.ts";
 import { isLockfile, specPaths } from "./protected.ts";
+import { roomFor } from "./room.ts";
 
 const ROOM_BYTES = 40_000;
 /** A repository with more files than this is not small, so its paths need not be classified. */
@@ -57,13 +58,8 @@ export function basisOf(state: RunState): string[] {
 }
 
 function fitting(files: readonly string[], sizes: ReadonlyMap<string, number>): string[] {
-  let room = ROOM_BYTES;
-  return unique(files).filter((file) => {
-    const size = sizes.get(file) ?? Number.POSITIVE_INFINITY;
-    if (size > room) return false;
-    room -= size;
-    return true;
-  });
+  const fits = roomFor(ROOM_BYTES);
+  return unique(files).filter((file) => fits(sizes.get(file) ?? Number.POSITIVE_INFINITY));
 }
 
 /** The files that a text names: by path, inside a link or a stack trace, or by an ending that only one file has. */
