@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, readFile, rm, stat, symlink, writeFile } from "node:fs/
 import { tmpdir } from "node:os";
 import path from "node:path";
 import fc from "fast-check";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { z } from "zod";
 import { definitions } from "../../src/agents/definitions.ts";
 import { masker } from "../../src/core/mask.ts";
@@ -134,6 +134,34 @@ describe("edit and write", () => {
     expect(await use("edit", { path: file, old: "one", new: "$& é" })).toMatchObject({ edited: file });
     expect(await readFile(onHost(file), "utf8")).toBe("$& é\n");
     expect(await text("read", { path: file })).toBe("1\t$& é");
+  });
+
+  it("makes or overwrites a plain file in one sandbox, and keeps its mode", async () => {
+    const exec = vi.spyOn(workspace, "exec");
+    onTestFinished(() => exec.mockRestore());
+    await writeFile(onHost("plain.sh"), "a longer text\n", { mode: 0o755 });
+    for (const file of ["plain.sh", "made/new.sh"]) {
+      exec.mockClear();
+      expect(await use("write", { path: file, content: "short\n" })).toMatchObject({ edited: file });
+      expect(exec).toHaveBeenCalledTimes(1);
+      expect(await readFile(onHost(file), "utf8")).toBe("short\n");
+    }
+    expect((await stat(onHost("plain.sh"))).mode & 0o100).toBe(0o100);
+  });
+
+  it("judges a link to an existing file by where it leads", async () => {
+    await writeFile(onHost("target.txt"), "old\n");
+    await mkdir(onHost("nested/.git"), { recursive: true });
+    await writeFile(onHost("nested/.git/config"), "old\n");
+    await symlink("target.txt", onHost("to-target"));
+    await symlink(".github/ci.yml", onHost("to-workflow"));
+    await symlink("nested/.git/config", onHost("to-git"));
+    const write = (file) => use("write", { path: file, content: "new\n" });
+    expect(await write("to-target")).toMatchObject({ edited: "target.txt" });
+    expect(await write("to-workflow")).toEqual(error("cannot change .github"));
+    expect(await write("to-git")).toEqual(error("Git's own"));
+    expect(await readFile(onHost("target.txt"), "utf8")).toBe("new\n");
+    expect(await readFile(onHost("nested/.git/config"), "utf8")).toBe("old\n");
   });
 
   it("keeps line ends, the mode and every other byte of a large file", async () => {

@@ -10,8 +10,13 @@ const PLAIN_PATH = /^\w[\w./-]*$/;
 
 // Writing in place keeps the file's mode.
 const SAVE = 'mkdir -p -- "$(dirname -- "$1")" && cat > "$1"';
-/** The same for a new file whose path leads through no link, and says if it was one. */
-const CREATE = `if [ ! -e "$1" ] && [ "$(realpath -m --relative-to=. -- "$1")" = "$1" ]; then ${SAVE} && echo made; fi`;
+/** The same, and says so, if the path leads through no link to nothing or to a file with no CR in its sample. */
+const SAVE_IF_PLAIN = `
+[ "$(realpath -m --relative-to=. -- "$1")" = "$1" ] || exit 0
+if [ -e "$1" ]; then
+  [ -f "$1" ] && [ -r "$1" ] && [ -z "$(head -c ${SAMPLE_BYTES} < "$1" | tr -cd '\\r')" ] || exit 0
+fi
+${SAVE} && echo saved`;
 
 function saved(path: string): ToolResult {
   return { text: `Saved ${path}.`, edited: path };
@@ -36,10 +41,11 @@ export function editTools(open: Open, { protectedPaths }: { protectedPaths: read
     return file;
   }
 
-  /** Most writes make a file, which needs no look at it first and so only one sandbox. */
-  async function create(path: string, input: string, signal: AbortSignal): Promise<boolean> {
+  /** Most writes have no link to resolve and no CRLF to keep, so they need only one sandbox. */
+  async function saveIfPlain(path: string, input: string, signal: AbortSignal): Promise<boolean> {
     if (!PLAIN_PATH.test(path) || refusal(path)) return false;
-    return (await script(await open(), CREATE, [path], { input, readOnly: protectedPaths, signal })).startsWith("made");
+    const output = await script(await open(), SAVE_IF_PLAIN, [path], { input, readOnly: protectedPaths, signal });
+    return output.startsWith("saved");
   }
 
   async function save({ path }: Located, input: Buffer | string, signal: AbortSignal): Promise<ToolResult> {
@@ -72,7 +78,7 @@ export function editTools(open: Open, { protectedPaths }: { protectedPaths: read
     "Create or overwrite a file, and its folders.",
     z.strictObject({ path: argument, content: z.string() }),
     async ({ path, content }, { signal }) => {
-      if (await create(path, content, signal)) return saved(path);
+      if (await saveIfPlain(path, content, signal)) return saved(path);
       const file = await writable(path, signal);
       if (file.kind !== "missing") requireFile(file);
       const sample = await readBytes(await open(), file.path, Math.min(file.bytes, SAMPLE_BYTES), signal);
