@@ -1,5 +1,6 @@
 import type { Config } from "../config/schema.ts";
 import { unique } from "../core/lists.ts";
+import { isInside } from "../core/paths.ts";
 import { type Classifier, folderOf, isCode, isEndToEnd, isFixture } from "../gate/paths.ts";
 import { testsBeside } from "../gate/references.ts";
 import type { Results } from "../gate/retirements.ts";
@@ -91,6 +92,6 @@ export function selectFiles(files: readonly string[], { commands }: Config): Sel
 }
 
 function testsAround(folder: string, runnable: readonly string[]): string[] {
-  const inside = runnable.filter((file) => folder === "" || file.startsWith(`${folder}/`));
+  const inside = runnable.filter((file) => isInside(file, folder));
   return inside.length > 0 || folder === "" ? inside : testsAround(folderOf(folder), runnable);
 }

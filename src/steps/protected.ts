@@ -1,3 +1,4 @@
+import { holderOf } from "../core/paths.ts";
 import { specFolderOf } from "../run/names.ts";
 import type { RunState } from "../run/state.ts";
 import { SPEC_FILES } from "../spec/spec.ts";
@@ -15,9 +16,8 @@ export function protectedPaths(state: RunState): string[] {
   return [".github", ".pdlc", ...specPaths(state).filter((file) => !file.startsWith(".pdlc/"))];
 }
 
-/** Another case is the same path on some of the machines that check the result out. */
 export function isProtected(state: RunState, file: string): boolean {
-  return protectedPaths(state).some((path) => `${file}/`.toLowerCase().startsWith(`${path}/`.toLowerCase()));
+  return holderOf(file, protectedPaths(state)) !== undefined;
 }
 
 /** Only package managers write these, so an Actor's edits to them are dropped and critics do not read them. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "../../core/limits.ts";
+import { holderOf } from "../../core/paths.ts";
 import type { Open } from "../../workspace/on-demand.ts";
 import { type Located, locate, readBytes, requireFile, script } from "./files.ts";
 import { replaceOnce, withLineEndsOf } from "./replace.ts";
@@ -24,10 +25,8 @@ function saved(path: string): ToolResult {
 
 export function editTools(open: Open, { protectedPaths }: { protectedPaths: readonly string[] }): Tool[] {
   function refusal(path: string): string | undefined {
-    // Another case is the same folder on some of the machines that check the result out.
-    const folders = `/${path.toLowerCase()}/`;
-    if (folders.includes("/.git/")) return "Git's own files cannot be changed.";
-    const barred = protectedPaths.find((name) => folders.startsWith(`/${name.toLowerCase().replace(/\/$/, "")}/`));
+    if (path.toLowerCase().split("/").includes(".git")) return "Git's own files cannot be changed.";
+    const barred = holderOf(path, protectedPaths);
     return (
       barred &&
       `You cannot change ${barred}. If the work needs a change there, do the rest and describe it in your result.`
