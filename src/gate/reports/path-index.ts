@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { unescape } from "node:querystring";
 import { PdlcError } from "../../core/errors.ts";
+import { indexBy } from "../../core/lists.ts";
 
 /** With forward slashes, and no scheme, drive letter case or dot segments to differ by. */
 export function tidyPath(path: string): string {
@@ -27,14 +28,7 @@ export function tails(path: string): string[] {
 export function suffixFinder(files: readonly string[]): (suffix: string) => readonly string[] {
   let index: Map<string, string[]> | undefined;
   return (suffix) => {
-    if (!index) {
-      index = new Map();
-      for (const file of files) {
-        for (const tail of [file, ...tails(file)]) {
-          if (!index.get(tail)?.push(file)) index.set(tail, [file]);
-        }
-      }
-    }
+    index ??= indexBy(files, (file) => [file, ...tails(file)]);
     return index.get(suffix) ?? [];
   };
 }

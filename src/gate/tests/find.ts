@@ -1,4 +1,4 @@
-import { unique } from "../../core/lists.ts";
+import { indexBy } from "../../core/lists.ts";
 import { withoutExtension } from "../paths.ts";
 import type { RanTest } from "../runs.ts";
 import type { Locator } from "./locate.ts";
@@ -93,16 +93,4 @@ function fitsTemplate(template: string, test: RanTest): boolean {
     offset = at + piece.length;
   }
   return name.endsWith(pieces.at(-1) ?? "");
-}
-
-function indexBy(tests: readonly RanTest[], keysOf: (test: RanTest) => string[]): Map<string, RanTest[]> {
-  const index = new Map<string, RanTest[]>();
-  for (const test of tests) {
-    for (const key of unique(keysOf(test))) {
-      const group = index.get(key);
-      if (group) group.push(test);
-      else index.set(key, [test]);
-    }
-  }
-  return index;
 }
