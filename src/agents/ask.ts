@@ -5,7 +5,7 @@ import type { Conversation } from "./conversation.ts";
 import { costUsd, cutOutputTokens, type Tokens, worstCaseUsd } from "./cost.ts";
 import { ModelError } from "./model.ts";
 
-export interface Question {
+interface Question {
   conversation: Conversation;
   maxTokens: number;
   price: Price;

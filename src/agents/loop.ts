@@ -7,8 +7,6 @@ import { Conversation } from "./conversation.ts";
 import { type ModelError, PartRefused, tooLong } from "./model.ts";
 import { Turns } from "./turns.ts";
 
-export type { Agent, AgentOutcome, Services } from "./agent.ts";
-
 const MAX_TURNS = 80;
 const WARN_AT_TURNS_LEFT = 2;
 const MAX_TOKENS = 32_000;

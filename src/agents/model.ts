@@ -16,7 +16,7 @@ export interface Model {
 }
 
 /** "busy" and "passing" may go away by themselves; "too-long" needs a shorter conversation; "lasting" needs a person. */
-export type Trouble = "busy" | "passing" | "too-long" | "lasting";
+type Trouble = "busy" | "passing" | "too-long" | "lasting";
 
 export class ModelError extends PdlcError {
   readonly trouble: Trouble;

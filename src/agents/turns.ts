@@ -7,7 +7,7 @@ import type { Answered } from "./conversation.ts";
 import { FINISH } from "./definitions.ts";
 import { failure, type ToolContext, type ToolResult } from "./tools/tool.ts";
 
-export type Turn<T> = AgentOutcome<T> | { kind: "reply"; results: Answered[]; notes: string[] };
+type Turn<T> = AgentOutcome<T> | { kind: "reply"; results: Answered[]; notes: string[] };
 
 type Verdict<T> = { checked: boolean } & ({ result: T } | { complaint: string; last: boolean });
 

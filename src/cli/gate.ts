@@ -11,7 +11,7 @@ import type { Runner } from "../sandbox/runner.ts";
 import { renderGateTerminal } from "../view/gate-terminal.ts";
 import { withScratch } from "./scratch.ts";
 
-export interface GateOptions {
+interface GateOptions {
   base?: string;
   all?: boolean;
   approve?: boolean;

@@ -12,7 +12,7 @@ interface JsonSchema {
   additionalProperties?: JsonSchema;
 }
 
-export interface YamlOptions {
+interface YamlOptions {
   /** Read every scalar as text, so that an unquoted id such as 1.10 keeps its digits. */
   scalarsAsText?: boolean;
 }

@@ -9,7 +9,7 @@ export const LEAD = 1;
 /** A lane that was called and has taken no work counts as on its way for this long. */
 const PATIENCE_MS = 10 * 60_000;
 
-export interface Seat {
+interface Seat {
   lane: number;
   lease: string;
   /** How many Actors this job may run at once. */

@@ -32,7 +32,7 @@ export interface BatchWork {
   signal?: AbortSignal;
 }
 
-export interface BatchRequest extends BatchWork {
+interface BatchRequest extends BatchWork {
   flows: readonly Flow[];
   retires: readonly Retirement[];
   rehearsed?: Rehearsed;
@@ -52,7 +52,7 @@ interface Reading {
   related: string[];
 }
 
-export type BatchProof = { proven: true } | { proven: false; report: string };
+type BatchProof = { proven: true } | { proven: false; report: string };
 
 const NOTHING_APPROVED = (): boolean => false;
 

@@ -16,7 +16,6 @@ import { survey } from "./survey.ts";
 import { weigh } from "./weigh.ts";
 
 export { claimedReverts } from "./change.ts";
-export type { JudgeRequest } from "./request.ts";
 
 /** Judges a commit against its base. Whatever the change or its configuration makes impossible is `unknown`. */
 export async function judge(request: JudgeRequest): Promise<GateReport> {

@@ -3,8 +3,6 @@ import { spread } from "../gate/mutation/order.ts";
 import type { Mutant } from "../gate/mutation/types.ts";
 import { parseSource } from "./syntax-parser.ts";
 
-export type { Mutant };
-
 /** Every fault worth planting on those lines. Any first few are a fair sample, the same for the same seed. */
 export async function planMutants(
   files: { path: string; text: string; lines: ReadonlySet<number> }[],

@@ -12,7 +12,7 @@ import { planMutants } from "./mutants.ts";
 import { relatedTestFiles, type Selection, selectTests } from "./test-files.ts";
 import { overwriteInside } from "./tree-files.ts";
 
-export interface Planting {
+interface Planting {
   change: Change;
   paths: Classifier;
   sources: readonly ChangedSource[];

@@ -9,7 +9,7 @@ import { runCommands } from "./commands.ts";
 import { openLocator, relatedTestFiles, selectFiles } from "./test-files.ts";
 import { type View, viewOfWorktree } from "./views.ts";
 
-export interface TriedTest {
+interface TriedTest {
   outcome: "fails" | "passes" | "broken";
   report: string;
 }

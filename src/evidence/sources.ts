@@ -25,7 +25,7 @@ export interface SourceChange {
   inline: InlineTests[];
 }
 
-export interface SourceQuestion {
+interface SourceQuestion {
   paths: Classifier;
   /** Files that are scripts though their paths say source. */
   scripts: ReadonlySet<string>;

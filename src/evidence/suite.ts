@@ -4,7 +4,7 @@ import { describeFindings, signatureOf } from "../gate/describe.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { ALL_STEPS, runCommands } from "./commands.ts";
 
-export type QaResult = { passed: true } | { passed: false; report: string; signature: string };
+type QaResult = { passed: true } | { passed: false; report: string; signature: string };
 
 /** Runs build, lint, test and e2e on what is checked out, and judges them as the gate's `commands` check does. */
 export async function runQa(workspace: Workspace, config: Config, signal?: AbortSignal): Promise<QaResult> {

@@ -7,7 +7,7 @@ import type { Locator } from "../gate/tests/locate.ts";
 import type { Lab } from "./lab.ts";
 import { resultsOf, type Selection } from "./test-files.ts";
 
-export interface TrialPlan {
+interface TrialPlan {
   tree: string;
   /** Where a file that cannot load is taken from instead, so that the others can run. */
   fallback: string;

@@ -7,7 +7,7 @@ import { deflateSync } from "node:zlib";
 import { LIMITS } from "../core/limits.ts";
 import { type Git, GitError } from "./git.ts";
 
-export interface GitObject {
+interface GitObject {
   id: string;
   type: string;
   content: Buffer;

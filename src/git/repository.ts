@@ -17,7 +17,7 @@ export interface ChangedFile {
   status: "added" | "modified" | "deleted";
 }
 
-export type MergeResult = { tree: string; conflicts: string[] };
+type MergeResult = { tree: string; conflicts: string[] };
 
 const [NAME, EMAIL] = ["pdlc", "pdlc@users.noreply.invalid"];
 const IDENTITY = {

@@ -1,7 +1,7 @@
 import { GitError } from "./git.ts";
 import type { Objects } from "./objects.ts";
 
-export interface TreeEntry {
+interface TreeEntry {
   mode: string;
   id: string;
 }

@@ -1,6 +1,6 @@
 import { type GitHub, statusOf } from "./client.ts";
 
-export type Access = "admin" | "write" | "none";
+type Access = "admin" | "write" | "none";
 
 /** A person's permission on the repository, which is the only authority. An account that cannot be looked up has none. */
 export async function accessOf({ octokit, repo }: GitHub, username: string | undefined): Promise<Access> {

@@ -5,7 +5,7 @@ import type { CheckDetail } from "../view/check.ts";
 import { latestCheck, writeCheck } from "./checks.ts";
 import { type GitHub, isOwnAccount, statusOf } from "./client.ts";
 
-export type JobName = "work" | "judge";
+type JobName = "work" | "judge";
 
 export interface GateStatus {
   state: "pending" | "success" | "failure" | "error";

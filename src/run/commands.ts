@@ -27,7 +27,7 @@ export const COMMANDS = {
 
 export type CommandName = keyof typeof COMMANDS;
 
-export type ParsedCommand =
+type ParsedCommand =
   { name: CommandName; argument: string } | { name: "unknown"; word: string; suggestion: string | undefined };
 
 /** A command from someone who may give it. */

@@ -3,7 +3,7 @@ import type { Feature, Prerequisite } from "./family.ts";
 import { type Done, done, landings, latest } from "./history.ts";
 import type { RunState } from "./state.ts";
 
-export interface Stack {
+interface Stack {
   record: Done<"stack">;
   commit: string;
   branch: string;

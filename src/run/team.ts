@@ -14,7 +14,7 @@ export const SHAPE_NAMES: Record<Shape, string> = {
   single: "one Actor",
 };
 
-export interface Team {
+interface Team {
   shape: Shape;
   /** pdlc's own words, but for a login. */
   reason: string;

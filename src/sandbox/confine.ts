@@ -6,7 +6,7 @@ import { launch } from "./spawn.ts";
 import { TREE, USER_ID } from "./system.ts";
 import { ended, type Limits, limitPassed, orElse } from "./watch.ts";
 
-export interface Confinement extends Pick<Invocation, "argv" | "input" | "network" | "signal"> {
+interface Confinement extends Pick<Invocation, "argv" | "input" | "network" | "signal"> {
   mounts: readonly Mount[];
   env: Record<string, string>;
   timeoutMs: number;

@@ -25,7 +25,7 @@ const NPM_SETTING = /^((@[\w.-]+:)?registry|proxy|https-proxy|noproxy)$/;
 const PIP_SETTING = /^((extra[-_])?index[-_]url|trusted[-_]host|proxy)$/;
 const NPMRC = "/pdlc/npmrc";
 
-export interface Network {
+interface Network {
   mounts: Mount[];
   env: Record<string, string>;
 }

@@ -18,7 +18,7 @@ export function portsTurn<T>(task: () => Promise<T>, signal?: AbortSignal): Prom
   return turns.take("ports", true, task, signal);
 }
 
-export interface Relay {
+interface Relay {
   mounts: Mount[];
   /** Goes before the command. */
   argv: string[];

@@ -3,7 +3,7 @@ import path from "node:path";
 import { isWithin, type Mount, realPath } from "./mounts.ts";
 import { TREE } from "./system.ts";
 
-export interface Protection {
+interface Protection {
   mounts: Mount[];
   /** Undoes the changes to paths that no mount could cover, and names them. Call it once nothing runs in the tree. */
   restore(): string[];

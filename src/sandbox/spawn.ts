@@ -4,7 +4,7 @@ import { LIMITS } from "../core/limits.ts";
 import { BoundedOutput } from "./output.ts";
 import type { CommandResult, Environment, Invocation } from "./runner.ts";
 
-export interface Launch extends Pick<Invocation, "argv" | "input" | "signal"> {
+interface Launch extends Pick<Invocation, "argv" | "input" | "signal"> {
   cwd: string;
   env: Environment;
   timeoutMs: number;

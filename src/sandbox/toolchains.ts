@@ -39,7 +39,7 @@ const WITHHELD: Record<string, string> = {
   "exec/pip-rehash.bash": "",
 };
 
-export interface Toolchains {
+interface Toolchains {
   mounts: Mount[];
   env: Record<string, string>;
 }

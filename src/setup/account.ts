@@ -7,7 +7,7 @@ import { connect, type GitHub, statusOf } from "../github/client.ts";
 import type { Environment } from "../sandbox/runner.ts";
 import { WORKFLOW } from "./workflows.ts";
 
-export interface Address {
+interface Address {
   host: string;
   serverUrl: string;
   apiUrl: string;

@@ -18,13 +18,13 @@ import type { Talk } from "./talk.ts";
 import { checkActionOwner } from "./workflow-checks.ts";
 import { renderWorkflows, WORKFLOW } from "./workflows.ts";
 
-export interface InitChoices {
+interface InitChoices {
   dryRun: boolean;
   gateOnly: boolean;
   hooks: boolean;
 }
 
-export interface InitResult {
+interface InitResult {
   /** False if the gate cannot pass yet, or GitHub refused a step. */
   ready: boolean;
   kinds: string[];

@@ -5,7 +5,7 @@ import mainTemplate from "./templates/pdlc.yml?raw";
 export const WORKFLOW = ".github/workflows/pdlc.yml";
 export const SIGNAL_WORKFLOW = ".github/workflows/pdlc-signal.yml";
 
-export interface WorkflowChoices {
+interface WorkflowChoices {
   /** Steps, as YAML. */
   toolchain: readonly string[];
   /** The names of the repository's own CI workflows. */

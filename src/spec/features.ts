@@ -3,7 +3,7 @@ import { claimsOf, Owners } from "./ownership.ts";
 import type { Criterion } from "./types.ts";
 
 /** A feature as a model gives it: its prerequisites are places in the model's own list, from 1. */
-export interface DraftFeature {
+interface DraftFeature {
   title: string;
   criteria: string[];
   files: string[];

@@ -1,7 +1,7 @@
 import { dayOf } from "../core/clock.ts";
 import { normalise } from "../core/text.ts";
 
-export interface ContextDraft {
+interface ContextDraft {
   tier: number;
   thesis: string;
   audience: string;

@@ -1,6 +1,6 @@
 import type { Section } from "./outline.ts";
 
-export interface Numbering {
+interface Numbering {
   /** The words before the number, in lower case: `requirement`, `要件`, `nfr`, or none. */
   word: string;
   number: string;

@@ -5,7 +5,7 @@ import { escapeText, quoteList } from "./escape.ts";
 import { type Citation, citedCriteria, citedTasks, fieldOf } from "./fields.ts";
 import type { Criterion, Task } from "./types.ts";
 
-export interface RequirementsDocument {
+interface RequirementsDocument {
   title: string;
   introduction: string;
   requirements: { number: number; title: string; story: string; criteria: Criterion[] }[];

@@ -14,7 +14,7 @@ import { Rehearsal } from "./rehearsal.ts";
 export type Made = (Omit<Work, "base" | "commit"> & { tree: string; parents?: string[] }) | { blocked: string };
 
 /** How a teammate's job differs from that of an Actor who works alone. */
-export interface Variation {
+interface Variation {
   /** Work to begin from, its commits, and what is claimed for it. If that passes every check, no Actor is needed. */
   start?: string;
   parents?: string[];

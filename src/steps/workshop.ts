@@ -15,7 +15,7 @@ import { downloadsLate, setUp, warmUp } from "../workspace/prepare.ts";
 import { Shelf } from "../workspace/shelf.ts";
 import { Workspace } from "../workspace/workspace.ts";
 
-export interface Site {
+interface Site {
   state: RunState;
   config: Config;
   trunk: string;

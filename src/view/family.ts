@@ -9,7 +9,7 @@ import { blocks, bullets, code, fenced, inline, mermaidLabel, section } from "./
 import { prose } from "./prose.ts";
 
 /** The runs of an issue's parts, by issue. A part that has not started has none. */
-export type PartRuns = ReadonlyMap<number, RunState | undefined>;
+type PartRuns = ReadonlyMap<number, RunState | undefined>;
 
 /** Where a run is that was split, or that can only wait for a merge. */
 export function familyPhase(state: RunState): { title: string; next: string } | undefined {

@@ -3,7 +3,7 @@ import { clip } from "../core/text.ts";
 import { placeOf, redChecks } from "../gate/reading.ts";
 import type { Check, CriterionProof, GateReport, Problem } from "../gate/report.ts";
 
-export interface TerminalStyle {
+interface TerminalStyle {
   /** The name of the base. */
   base: string;
   /** Said last, on how the commands ran. */

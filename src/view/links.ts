@@ -7,7 +7,7 @@ export interface Setting {
   url: string;
 }
 
-export interface Place {
+interface Place {
   file: string;
   line?: number;
   end?: number;

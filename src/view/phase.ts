@@ -71,7 +71,7 @@ const JOBS: Record<Exclude<Job["kind"], "batch">, string> = {
   sync: "Merging the base in",
 };
 
-export interface Phase {
+interface Phase {
   title: string;
   /** What a person must do, if anything. */
   next?: string;

@@ -21,7 +21,7 @@ import type { Evidence } from "./evidence.ts";
 import type { Site } from "./github-host.ts";
 import { passedSecrets } from "./secrets.ts";
 
-export interface Court extends Site {
+interface Court extends Site {
   store: RunStore;
   results: Results;
   scratch: string;

@@ -17,7 +17,7 @@ export interface Desk {
   clock: Clock;
 }
 
-export interface Terminal {
+interface Terminal {
   /** What the person has said so far, oldest first. */
   commands: readonly Command[];
   judge(head: string): Promise<void>;

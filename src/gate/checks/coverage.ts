@@ -25,7 +25,7 @@ export interface Share {
   covered: number;
 }
 
-export interface ChangedCoverage extends Share {
+interface ChangedCoverage extends Share {
   uncovered: Problem[];
   /** New pragmas that are not approved, and how many of the uncovered lines they hide. */
   pragmas: Approval[];

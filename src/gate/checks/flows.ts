@@ -7,7 +7,7 @@ import { type Finding, finding, headline } from "./finding.ts";
 
 export type Outcome = "passed" | "failed" | "skipped" | "missing";
 
-export interface FlowsFacts {
+interface FlowsFacts {
   baseFlows: readonly Listed<Flow>[];
   headFlows: readonly Listed<Flow>[];
   head: Results;

@@ -24,7 +24,7 @@ export interface ProofEvidence {
   without: Trial | undefined;
 }
 
-export interface ProofFacts extends ProofEvidence {
+interface ProofFacts extends ProofEvidence {
   flows: readonly ClaimedFlow[];
   /** Undefined for a part of a change, which need hold no new flow. Else what would excuse having none. */
   refactorings: Approval[] | undefined;

@@ -6,7 +6,7 @@ import type { Approval, Problem } from "../report.ts";
 import type { Fault } from "../runs.ts";
 import { awaiting, type Finding, finding, headline, unknown } from "./finding.ts";
 
-export interface ReconciliationFacts {
+interface ReconciliationFacts {
   /** The specs to reconcile. */
   claims: readonly Claim[];
   faults: readonly Fault[];

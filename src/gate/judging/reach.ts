@@ -15,7 +15,7 @@ export interface Part {
   doubtful?: boolean;
 }
 
-export interface Tree {
+interface Tree {
   files: ReadonlySet<string>;
   /** The texts read so far. */
   texts: ReadonlyMap<string, string>;

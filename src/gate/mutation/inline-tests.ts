@@ -1,7 +1,7 @@
 import { bare, child, walk } from "./tree.ts";
 import type { SyntaxNode, SyntaxTree } from "./types.ts";
 
-export interface InlineTest {
+interface InlineTest {
   node: SyntaxNode;
   lines: [number, number];
 }

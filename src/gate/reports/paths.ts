@@ -3,7 +3,7 @@ import { goMatcher } from "./go-paths.ts";
 import { foldersAbove, isInside } from "../../core/paths.ts";
 import { best, joinPath, onlyMatch, suffixFinder, tails, tidyPath } from "./path-index.ts";
 
-export interface PathHint {
+interface PathHint {
   reportFile: string;
   roots?: readonly string[];
 }

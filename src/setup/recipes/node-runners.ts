@@ -15,7 +15,7 @@ export interface Reporting {
   reporter?: Reporter;
 }
 
-export interface Package {
+interface Package {
   manager: Manager;
   dependencies: ReadonlySet<string>;
   /** The folder of a package in which the runner is installed. */

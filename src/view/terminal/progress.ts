@@ -17,7 +17,7 @@ export interface Moment {
   spending: ReadonlyMap<string, number>;
 }
 
-export interface BatchRow {
+interface BatchRow {
   id: string;
   title: string;
   status: BatchStatus | "unfinished";

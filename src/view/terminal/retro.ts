@@ -17,7 +17,7 @@ interface Figures {
 
 const CYCLES = { findings: "for findings", qa: "for failed checks", gate: "for a red gate" } as const;
 
-export interface Retro {
+interface Retro {
   runs: (Figures & { run: number; title: string; path: string | null; fixCycles: number })[];
   stages: (Figures & { stage: string })[];
   total: Figures;

@@ -26,7 +26,7 @@ export interface Standing {
   now: number;
 }
 
-export type Status = "working" | "waiting" | "stopped" | "ready" | "merged" | "closed";
+type Status = "working" | "waiting" | "stopped" | "ready" | "merged" | "closed";
 
 export function statusOf({ state, isWorking, hasMoved }: Standing): Status {
   if (state.pullState !== "open") return state.pullState;

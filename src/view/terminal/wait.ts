@@ -13,7 +13,7 @@ import { blocks } from "../markdown.ts";
 import { WAITS } from "../phase.ts";
 import { FLAGS, indented, inTerminalWords, isVerb, oneLine, type Verb } from "./words.ts";
 
-export interface Choice {
+interface Choice {
   verb: Verb;
   label: string;
 }
