@@ -1,7 +1,6 @@
 /** The folders above `path`, nearest first, down to "". */
 export function foldersAbove(path: string): string[] {
-  const parts = path.split("/");
-  return parts.map((_, index) => parts.slice(0, parts.length - 1 - index).join("/"));
+  return ["", ...[...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))].reverse();
 }
 
 export function isInside(path: string, folder: string): boolean {
