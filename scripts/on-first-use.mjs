@@ -21,6 +21,8 @@ export const onFirstUse = {
       result = result
         .replace(line, () => `const ${name} = new Proxy({}, { get: (held, key) => (held[key] ??= ${load}[key]) });`)
         .replace(new RegExp(`^${name} = \\S+\\(${name}, 1\\);$`, "m"), "");
+      if (new RegExp(`^${name} = |\\b${name}\\.default\\b`, "m").test(result))
+        this.error(`${load} is loaded at its first use, so import from it by name.`);
     }
     return result;
   },

@@ -37,7 +37,7 @@ function target(pattern: RegExp, what: string): string {
   throw new PdlcError(`The target ${JSON.stringify(given)} is not ${what}.`, "Run the workflow again with one.");
 }
 
-export async function readJob(names: readonly string[]): Promise<Given> {
+export function readJob(names: readonly string[]): Given {
   const name = getInput("job").toLowerCase();
   if (!names.includes(name))
     throw new PdlcError(

@@ -21,9 +21,11 @@ const JOBS: Record<string, (given: Given) => Promise<string>> = {
 };
 
 let mask = masker([]);
-readJob(Object.keys(JOBS))
-  .then(async (given) => {
-    mask = masker(given.secrets);
-    say(mask((await JOBS[given.name]?.(given)) ?? ""));
-  })
-  .catch((error: unknown) => fail(mask(explain(error))));
+
+async function main(): Promise<void> {
+  const given = readJob(Object.keys(JOBS));
+  mask = masker(given.secrets);
+  say(mask((await JOBS[given.name]?.(given)) ?? ""));
+}
+
+main().catch((error: unknown) => fail(mask(explain(error))));

@@ -21,7 +21,8 @@ export interface Answer {
   body: IncomingMessage;
 }
 
-const REDIRECTS = [301, 302, 303, 307, 308];
+const SEE_OTHER = 303;
+const REDIRECTS = [301, 302, SEE_OTHER, 307, 308];
 const MOST_REDIRECTS = 10;
 
 /** One HTTP request, whose answer's body is still to be read. */
@@ -30,13 +31,14 @@ export async function request(url: string, asking: Asking): Promise<Answer> {
   const { statusCode: status = 0, headers } = body;
   if (!REDIRECTS.includes(status) || !headers.location)
     return { url, status, ok: status < 300, body, headers: new Headers(headers) };
-  body.resume();
+  body.destroy();
   const { mostRedirects = MOST_REDIRECTS } = asking;
   if (mostRedirects === 0) throw new Error(`${new URL(url).host} redirects more often than it may.`);
   const next = new URL(headers.location, url);
   // A job's log lies on another server, which must get no token or key.
   const kept = next.origin === new URL(url).origin ? asking.headers : {};
-  return request(next.href, { ...asking, headers: kept, mostRedirects: mostRedirects - 1 });
+  const asGet = status === SEE_OTHER && { method: "GET", body: undefined };
+  return request(next.href, { ...asking, ...asGet, headers: kept, mostRedirects: mostRedirects - 1 });
 }
 
 /** Fails if the body breaks off. */
@@ -54,13 +56,21 @@ export async function textOf(answer: Answer): Promise<string> {
 
 async function send(url: URL, { method, headers, body, signal, timeoutMs }: Asking): Promise<IncomingMessage> {
   const transport = await (url.protocol === "https:" ? import("node:https") : import("node:http"));
+  signal?.throwIfAborted();
   return new Promise((resolve, reject) => {
-    const sent = transport.request(url, { method, headers, signal: signal ?? undefined }, resolve);
-    const timer =
-      timeoutMs && setTimeout(() => sent.destroy(new Error(`${url.host} did not answer in time.`)), timeoutMs);
-    sent
-      .on("error", reject)
-      .on("close", () => clearTimeout(timer))
-      .end(body);
+    let answer: IncomingMessage | undefined;
+    const sent = transport.request(url, { method, headers }, (begun) => resolve((answer = begun)));
+    // Node's own `signal` option can take a cut body for a whole one, or raise its error where nothing listens.
+    const stop = (error: Error): void => {
+      if (!answer?.complete) (answer ?? sent).destroy(error);
+    };
+    const abort = (): void => stop(signal?.reason);
+    const timer = timeoutMs && setTimeout(() => stop(new Error(`${url.host} did not answer in time.`)), timeoutMs);
+    signal?.addEventListener("abort", abort);
+    sent.on("error", reject).on("close", () => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", abort);
+    });
+    sent.end(body);
   });
 }

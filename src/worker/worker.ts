@@ -39,12 +39,18 @@ async function begin(
   if (!origin) return undefined;
   await counting;
   let opening: Promise<Worker> | undefined;
-  await journal.commit((draft) => {
-    if (!draft.state) draft.add({ type: "run.started", origin });
-    opening = Worker.open(environment, journal, stateOf(draft));
-    // Its fault is met below, once the run is on record.
-    opening.catch(() => {});
-  });
+  try {
+    await journal.commit((draft) => {
+      if (!draft.state) draft.add({ type: "run.started", origin });
+      // Should another job begin the run first, the worker's first look finds that out.
+      opening ??= Worker.open(environment, journal, stateOf(draft));
+      // Its fault is met below, once the run is on record.
+      opening.catch(() => {});
+    });
+  } catch (error) {
+    await opening?.then((worker) => worker.close()).catch(() => {});
+    throw error;
+  }
   return opening;
 }
 
@@ -97,9 +103,9 @@ class Worker {
       this.#wake.abort();
     });
     try {
-      await Promise.all([this.#loop(), this.#gettingReady]);
+      await this.#loop();
     } finally {
-      await this.#crew.close();
+      await this.close();
       await this.#looking;
       await this.#publisher?.close();
     }
@@ -110,6 +116,11 @@ class Worker {
       if (this.#hasWorked()) await host.handOver();
     } else if (this.#scribe.leftWork || (this.#isLate() && this.#awaitsLanes())) await host.handOver();
     else if (state.gateRequest && state.pullState === "open") await host.requestGate(state.gateRequest);
+  }
+
+  async close(): Promise<void> {
+    await this.#gettingReady;
+    await this.#crew.close();
   }
 
   async #loop(): Promise<void> {

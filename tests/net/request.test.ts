@@ -33,9 +33,12 @@ test("a redirect is followed, and the token stays with its own server", async ()
 });
 
 test("an answer that never comes, or never ends, is given up", async () => {
-  const url = await serve((asked, response) => asked.url === "/begun" && response.write("["));
-  await expect(read(url, { ...GET, timeoutMs: 20 })).rejects.toThrow("did not answer in time");
-  await expect(read(`${url}/begun`, { ...GET, timeoutMs: 20 })).rejects.toThrow(/aborted|did not answer in time/);
+  const url = await serve(({ url: path, socket }, response) => {
+    if (path === "/begun") response.write("[");
+    if (path === "/no-length") socket.write("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n[");
+  });
+  for (const path of ["/", "/begun", "/no-length"])
+    await expect(read(url + path, { ...GET, timeoutMs: 50 })).rejects.toThrow("did not answer in time");
 });
 
 test("a signal stops a body that is being read", async () => {
@@ -44,6 +47,29 @@ test("a signal stops a body that is being read", async () => {
   const reading = bytesOf(await request(url, { ...GET, signal: stopping.signal }));
   stopping.abort();
   await expect(reading).rejects.toThrow("aborted");
+});
+
+test("a signal that comes with the last bytes does no harm", async () => {
+  const url = await serve((_, response) => response.end("all"));
+  const stopping = new AbortController();
+  const { body } = await request(url, { ...GET, signal: stopping.signal });
+  let text = "";
+  for await (const chunk of body) {
+    text += chunk;
+    stopping.abort();
+  }
+  expect(text).toBe("all");
+  await expect(request(url, { ...GET, signal: stopping.signal })).rejects.toThrow("aborted");
+});
+
+test("a body is sent again after a 307, and not after a 303", async () => {
+  const url = await serve(async (asked, response) =>
+    asked.url === "/there"
+      ? response.end(`${asked.method} ${(await asked.toArray()).join("")}`)
+      : response.writeHead(Number(asked.url.slice(1)), { location: "/there" }).end(),
+  );
+  const post = { ...GET, method: "POST", body: "thé" };
+  expect([await read(`${url}/307`, post), await read(`${url}/303`, post)]).toEqual(["POST thé", "GET "]);
 });
 
 test("headers behave as Node's own do", () => {
