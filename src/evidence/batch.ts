@@ -8,7 +8,7 @@ import { checkProof, inheritedTests, type Trial, testsToProve } from "../gate/ch
 import { describeFindings } from "../gate/describe.ts";
 import { classifier } from "../gate/paths.ts";
 import { type Results, retiredTests } from "../gate/retirements.ts";
-import { type CommandName, failedCommands, hasFailed, isGreen, type RanTest, type SuiteRun } from "../gate/runs.ts";
+import { type CommandName, isGreen, type RanTest, type SuiteRun } from "../gate/runs.ts";
 import type { Locator } from "../gate/tests/locate.ts";
 import type { Flow, Retirement } from "../spec/types.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -17,7 +17,7 @@ import { type Change, readChange } from "./change.ts";
 import type { RunPlan } from "./commands.ts";
 import { Lab } from "./lab.ts";
 import { readSources, type SourceChange } from "./sources.ts";
-import { openLocator, relatedTestFiles, resultsOf, selectFiles, selectTests } from "./test-files.ts";
+import { isSurelyRed, openLocator, relatedTestFiles, resultsOf, selectFiles, selectTests } from "./test-files.ts";
 import { runWithoutSource } from "./without.ts";
 
 export interface BatchWork {
@@ -155,14 +155,12 @@ async function examine(lab: Lab, reading: Reading, request: BatchRequest): Promi
   const first = rehearsed ?? (await lab.run(plan));
   let { head, findings } = weigh(first);
   // What some files alone cannot show, such as a line that a distant test runs, the whole suite may.
-  const isSettled =
-    first.tests?.some(hasFailed) || failedCommands(first).some(({ name }) => name === "build" || name === "lint");
   const leftOut =
     testFiles !== undefined ||
     (config.commands.e2e !== undefined && !(steps.includes("e2e") && steps.includes("test")));
   // A rehearsal built in another workspace.
   const whole: CommandName[] = rehearsed ? ["build", "test", "e2e"] : ["test", "e2e"];
-  if (findings.some(isRed) && !isSettled && leftOut)
+  if (findings.some(isRed) && leftOut && !isSurelyRed(first, locator, change.touched))
     ({ head, findings } = weigh(await lab.run({ steps: whole, coverageOf })));
   if (flows.length === 0 || findings.some((one) => one.id !== "coverage" && isRed(one))) return findings;
   return [...findings, await prove(lab, ...(await sinceTrunk(reading, request)), head, request)];

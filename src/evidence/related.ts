@@ -6,7 +6,7 @@ import { classifier } from "../gate/paths.ts";
 import { failedCommands, hasFailed, hasPassed, outputOf } from "../gate/runs.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { runCommands } from "./commands.ts";
-import { openLocator, relatedTestFiles, selectFiles } from "./test-files.ts";
+import { isSurelyRed, openLocator, relatedTestFiles, selectFiles } from "./test-files.ts";
 import { type View, viewOfWorktree } from "./views.ts";
 
 interface TriedTest {
@@ -21,15 +21,21 @@ interface RelatedResult {
 
 const OUTPUT_LENGTH = 4000;
 
+interface Trying {
+  signal?: AbortSignal;
+  /** A failure will stop the work, so one that is in doubt is put to the whole suite. */
+  isBinding?: boolean;
+}
+
 /** Runs the test files among or related to `changedFiles`, committed or not. Undefined when there are none. */
 export async function runRelatedTests(
   workspace: Workspace,
   config: Config,
   changedFiles: readonly string[],
-  signal?: AbortSignal,
+  trying?: Trying,
 ): Promise<RelatedResult | undefined> {
   const run = await relatedRun(await viewOfWorktree(workspace.worktree), config, changedFiles);
-  return run?.(workspace, signal);
+  return run?.(workspace, trying);
 }
 
 /** The same in two parts, for a caller that has no workspace yet. That must show the files of `view`. */
@@ -37,14 +43,17 @@ export async function relatedRun(
   view: View,
   config: Config,
   changedFiles: readonly string[],
-): Promise<((workspace: Workspace, signal?: AbortSignal) => Promise<RelatedResult>) | undefined> {
+): Promise<((workspace: Workspace, trying?: Trying) => Promise<RelatedResult>) | undefined> {
   const paths = classifier(config);
-  const locator = await openLocator(view, paths, new Set(changedFiles));
+  const touched = new Set(changedFiles);
+  const locator = await openLocator(view, paths, touched);
   const { steps, testFiles } = selectFiles(await relatedTestFiles(view, changedFiles, paths, locator), config);
   if (steps.length === 0) return undefined;
-  return async (workspace, signal) => {
+  return async (workspace, { signal, isBinding } = {}) => {
     const run = await runCommands(workspace, config, { steps: ["build", ...steps], testFiles, signal });
-    const result = checkCommands(run, locator);
+    let result = checkCommands(run, locator);
+    if (isBinding && result.status !== "pass" && config.commands.testFiles && !isSurelyRed(run, locator, touched))
+      result = checkCommands(await runCommands(workspace, config, { steps, signal }), locator);
     // No advice comes with it: an Actor that writes its test first means it to fail.
     return { passed: result.status === "pass", report: describeFindings([{ ...result, fix: undefined }]) };
   };

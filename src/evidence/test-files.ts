@@ -1,10 +1,10 @@
 import type { Config } from "../config/schema.ts";
 import { unique } from "../core/lists.ts";
 import { isInside } from "../core/paths.ts";
-import { type Classifier, folderOf, isCode, isEndToEnd, isFixture } from "../gate/paths.ts";
+import { type Classifier, folderOf, isCode, isEndToEnd, isFixture, isTypeTest } from "../gate/paths.ts";
 import { testsBeside } from "../gate/references.ts";
 import type { Results } from "../gate/retirements.ts";
-import type { CommandName, RanTest } from "../gate/runs.ts";
+import { type CommandName, failedCommands, hasFailed, type RanTest, type SuiteRun } from "../gate/runs.ts";
 import { finder } from "../gate/tests/find.ts";
 import { hasInlineTests, Locator } from "../gate/tests/locate.ts";
 import { referrers, type View } from "./views.ts";
@@ -66,7 +66,20 @@ export async function relatedTestFiles(
   // A fixture that nothing names is found by its folder, so the tests around it are the ones to run.
   const unnamed = changed.filter((file) => paths.roleOf(file) === "support" && !isRunnable(file) && !used.has(file));
   const around = unique(unnamed.map(folderOf)).flatMap((folder) => testsAround(folder, runnable));
-  return unique([...[...reached].filter(isRunnable), ...around]).sort();
+  return unique([...[...reached].filter(isRunnable), ...around])
+    .filter((file) => !isTypeTest(file))
+    .sort();
+}
+
+/**
+ * Whether a run of some test files failed in a way that the whole suite would repeat. A file that the change did not
+ * touch may only look like one of the suite's: it can belong to another runner, or be left out on purpose.
+ */
+export function isSurelyRed(run: SuiteRun, locator: Locator, touched: ReadonlySet<string>): boolean {
+  return (
+    failedCommands(run).some(({ name }) => name === "build" || name === "lint") ||
+    (run.tests ?? []).some((test) => hasFailed(test) && locator.filesOf(test).some((file) => touched.has(file)))
+  );
 }
 
 /** The least that runs some tests again, by what an earlier run says of them. */

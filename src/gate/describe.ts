@@ -6,17 +6,26 @@ import type { Check } from "./report.ts";
 import { failedCommands, hasFailed, type SuiteRun } from "./runs.ts";
 
 const REPORT_LENGTH = 8000;
+const RUNTIME_FRAME = /\n {1,12}at (?:[^\n(]{1,200}\()?node:[\w/:]+\)?(?=\n|$| \{)/g;
 
 /** What is wrong and what to do, as plain text for whoever must mend it. */
 export function describeFindings(checks: readonly Check[]): string {
+  const shown = new Set<string>();
+  // Two checks often cite one failure.
+  const once = (detail = ""): string => (shown.size < shown.add(detail).size ? detail.replace(RUNTIME_FRAME, "") : "");
   const parts = checks.map(({ id, summary, problems, fix }) => {
     const items = problems.map(({ text, detail, ...place }) =>
-      [`- ${[placeOf(place), text].filter(Boolean).join(": ")}`, detail].filter(Boolean).join("\n"),
+      [`- ${[placeOf(place), text].filter(Boolean).join(": ")}`, once(detail)].filter(Boolean).join("\n"),
     );
     const text = [`${id}: ${summary}`, clipMiddle(items.join("\n"), REPORT_LENGTH / checks.length), fix];
     return text.filter(Boolean).join("\n");
   });
   return parts.join("\n\n");
+}
+
+/** The paths at which such a description points, among other words. */
+export function placesIn(description: string): string[] {
+  return unique(description.match(/(?<=^- )[^:\n]+(?=:)/gm) ?? []);
 }
 
 /** The same for the same errors, whatever the times, numbers, temporary paths and order of the output. */

@@ -110,6 +110,11 @@ export function isFixture(path: string): boolean {
   return FIXTURE_FOLDER.test(path);
 }
 
+/** A type checker runs these, and a test runner cannot. */
+export function isTypeTest(path: string): boolean {
+  return /\.(tst|test-d)\.[cm]?tsx?$/.test(path);
+}
+
 export function isEndToEnd(path: string): boolean {
   return /(^|\/)(e2e|cypress|playwright)\/|\.(e2e|cy|e2e-spec)\./.test(path);
 }

@@ -3,7 +3,8 @@ import { tagged } from "../agents/roles/role.ts";
 import type { ModelRole } from "../config/models.ts";
 import { dayOf } from "../core/clock.ts";
 import { unique } from "../core/lists.ts";
-import { classifier } from "../gate/paths.ts";
+import { placesIn } from "../gate/describe.ts";
+import { classifier, isCode } from "../gate/paths.ts";
 import { ACTOR_ROLES } from "../run/estimate.ts";
 import { batchesOf, contextOf, landings, pathOf, planOf } from "../run/history.ts";
 import type { PlannedBatch } from "../run/outcomes.ts";
@@ -16,6 +17,7 @@ import { importsOf } from "./neighbours.ts";
 import { fileTexts, instructions, layout, specDocuments } from "./pack.ts";
 import { basisOf } from "./starting-files.ts";
 
+const BLAMED_FILES = 5;
 const GROUND_FILES = 15;
 const GROUND_CHARACTERS = 24_000;
 
@@ -52,8 +54,14 @@ export async function actorPack(
   const paths = classifier(config);
   const all = await repository.listFiles(commit);
   const changed = isBatch ? [] : landings(state).flatMap(({ work }) => work.files);
-  const wanted = unique([...files, ...job.files, ...(job.files.length > 0 ? [] : changed)]);
   const existing = new Set(all);
+  const blamed = placesIn(job.text ?? "").filter((file) => existing.has(file) && isCode(file));
+  const wanted = unique([
+    ...files,
+    ...blamed.slice(0, BLAMED_FILES),
+    ...job.files,
+    ...(job.files.length > 0 ? [] : changed),
+  ]);
   const hasTest = wanted.some((file) => existing.has(file) && paths.roleOf(file) === "test");
   // With no test of its own to look at, an Actor would spend a turn on finding the project's style.
   const example = hasTest ? [] : [all.find((file) => paths.roleOf(file) === "test") ?? []].flat();

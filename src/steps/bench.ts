@@ -70,7 +70,7 @@ export class Bench {
     rehearsal?.end();
     const formatted = await this.#format(files);
     const startedAt = clock.now();
-    const tests = await runRelatedTests(this.workspace, config, files, signal);
+    const tests = await runRelatedTests(this.workspace, config, files, { signal });
     if (rehearsal && tests?.passed && clock.now() - startedAt < QUICK_TESTS_MS) {
       this.#previewing = this.workspace.worktree.preview(this.#isKept).then(
         (tree) => rehearsal.begin(tree),

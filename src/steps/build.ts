@@ -116,7 +116,7 @@ async function reconcile(
           workspace,
           config,
           unique([...conflicts, ...claims.files, ...checked.files]),
-          signal,
+          { signal, isBinding: true },
         );
         return tests && !tests.passed ? tests.report : undefined;
       },

@@ -84,7 +84,7 @@ async function retest(work: Work, commit: string, context: StepContext): Promise
   const choosing = relatedRun(viewOfTree(repository, commit, files), config, own);
   const [, tests] = await Promise.all([
     choosing,
-    workshop.ready(context, commit, async (workspace) => (await choosing)?.(workspace, signal)),
+    workshop.ready(context, commit, async (workspace) => (await choosing)?.(workspace, { signal, isBinding: true })),
   ]);
   return tests && !tests.passed ? `The merge is clean, but tests fail on it.\n${tests.report}` : undefined;
 }

@@ -20,6 +20,8 @@ import {
 } from "./library.ts";
 
 const config = parseConfig(settings());
+/** A test by its name, which `node --test` does not look for and cannot run. */
+const STRANGER = { "browser/loans.spec.mjs": 'import "../src/loans.mjs";\ncy.visit("/");\n' };
 
 async function workOn(edits, base = {}) {
   const repo = checkout({ ...library, ...base });
@@ -39,7 +41,7 @@ describe("runQa", () => {
   it("signs the same error alike in any workspace, and another error otherwise", async () => {
     const qa = async (days) => runQa((await workOn({ "src/loans.mjs": loans.replace("21", days) })).workspace, config);
     const [one, same, other] = [await qa("20"), await qa("20"), await qa("undefined.days")];
-    expect(one.report).toContain('"lends for three weeks" failed');
+    expect(one.report).toContain('- test/loans.test.mjs: "lends for three weeks" failed');
     expect(same.signature).toBe(one.signature);
     expect(other.signature).not.toBe(one.signature);
   });
@@ -57,6 +59,21 @@ describe("runRelatedTests", () => {
       report: expect.stringContaining('"charges" failed'),
     });
     expect(commands()).toEqual(["test test/counter.test.mjs"]);
+  });
+
+  it("leaves out a test of types", async () => {
+    const { workspace, commands } = await workOn({ "src/loans.tst.ts": 'import "./loans.mjs";\n' });
+    expect((await runRelatedTests(workspace, config, ["src/loans.mjs", "src/loans.tst.ts"])).passed).toBe(true);
+    expect(commands()).toEqual(["test test/loans.test.mjs"]);
+  });
+
+  it("lets the whole suite decide, where the result binds and only untouched files fail", async () => {
+    const passes = async (edits, isBinding) =>
+      (await runRelatedTests((await workOn(edits, STRANGER)).workspace, config, ["src/loans.mjs"], { isBinding }))
+        .passed;
+    expect(await passes({}, false)).toBe(false);
+    expect(await passes({}, true)).toBe(true);
+    expect(await passes({ "src/loans.mjs": loans.replace("21", "20") }, true)).toBe(false);
   });
 
   it("runs nothing for a file that no test uses", async () => {
@@ -78,8 +95,8 @@ describe("tryFailingTest", () => {
 });
 
 describe("proveBatch", () => {
-  const prove = async (edits, flows) => {
-    const { repo, workspace, commands } = await workOn(edits);
+  const prove = async (edits, flows, base = {}) => {
+    const { repo, workspace, commands } = await workOn(edits, base);
     const tree = await workspace.worktree.snapshot();
     const result = await proveBatch({ workspace, config, base: repo.main, tree, flows, retires: [] });
     if (!result.proven) expect(await workspace.worktree.snapshot()).toBe(tree);
@@ -90,6 +107,22 @@ describe("proveBatch", () => {
     const { proven, commands } = await prove(finesCode, [fineFlow]);
     expect(proven).toBe(true);
     expect(commands).toEqual(["test test/fines.test.mjs", "test test/fines.test.mjs"]);
+  });
+
+  it("is not stopped by a related file that the suite does not run, but by an old test that breaks", async () => {
+    const edits = (source) => ({ ...finesCode, "src/loans.mjs": source });
+    expect((await prove(edits(loans.replace("lent + 21", "21 + lent")), [fineFlow], STRANGER)).proven).toBe(true);
+    const { report } = await prove(edits(loans.replace("21", "20")), [fineFlow], STRANGER);
+    expect(report).toContain('"lends for three weeks" failed');
+    expect(report).not.toContain("browser/");
+  });
+
+  it("cites a failure once, without Node's own frames", async () => {
+    const { report } = await prove({ ...finesCode, "src/fines.mjs": fines.replace("15", "10") }, [fineFlow]);
+    expect(report).toMatch(/^commands: .*^flows: /ms);
+    expect(report.match(/failureType/g)).toHaveLength(1);
+    expect(report).toMatch(/at .*fines\.test\.mjs:\d/);
+    expect(report).not.toContain("node:internal");
   });
 
   it("takes an old test as existing, and not as new, when its file needs the new code", async () => {

@@ -17,6 +17,8 @@ test("an Actor gets what its tests' helpers import, and the date in its brief al
 
   const { pack, own } = await actorPack(context, job, main, []);
   expect(own.join("").match(/(?<=<file name=")[^"]+/g)).toEqual(["test/a.test.js", "test/helper.js", "index.js"]);
+  const mending = { kind: "qa", files: [], text: '- `npm test` exited 1: see\n- lib/deep.js:1: "deep" failed.' } as any;
+  expect((await actorPack(context, mending, main, [])).own.join("")).toMatch(/<\/layout><file name="lib\/deep.js">/);
   expect([...pack, ...own].join("")).not.toContain("2031");
   expect(actorBrief(context, job, { tasks: [], criteria: [] } as any, [])).toContain("Today is 2031-05-06.");
 });
