@@ -18,6 +18,7 @@ import { CHECKS, implement, type Made, NO_CLAIMS } from "./implement.ts";
 import { loadSpec } from "./planning.ts";
 import { isProtected, protectedPaths } from "./protected.ts";
 import { isUprooted, mergeWork } from "./rewritten.ts";
+import { frontFiles } from "./starting-files.ts";
 import { buildHalf, joinParts, settleGaps } from "./teamwork.ts";
 
 /** An Actor's job, on a branch of its own. Nothing that it says counts before code has checked it. */
@@ -138,8 +139,9 @@ async function reconcile(
 /** P2 and P3. Each claim is compared with the code, and the demo is run. */
 async function document({ job, answers }: StepOf<"build">, context: StepContext): Promise<Made> {
   const { state, config, repository, head, workshop, signal } = context;
-  const [spec, pack] = await Promise.all([loadSpec(context), actorPack(context, job, head, ["README.md"])]);
   const paths = classifier(config);
+  const front = frontFiles(await repository.listFiles(head), paths);
+  const [spec, pack] = await Promise.all([loadSpec(context), actorPack(context, job, head, front)]);
   return workshop.ready(context, head, async (workspace) => {
     const bench = await Bench.open(workspace, context, head);
     let checked = { tree: "", files: [] as string[] };

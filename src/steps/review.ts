@@ -4,6 +4,7 @@ import { tagged } from "../agents/roles/role.ts";
 import { readTools, runTool } from "../agents/tools/index.ts";
 import { allSettled } from "../core/promises.ts";
 import { groupBy, sum, unique } from "../core/lists.ts";
+import { classifier } from "../gate/paths.ts";
 import { approvedEquipment, fails, planOf, reviewsOf } from "../run/history.ts";
 import { CONTEXT_PATH, recordPathsOf, specNameOf } from "../run/names.ts";
 import type { Critique } from "../run/outcomes.ts";
@@ -83,8 +84,8 @@ async function planned(context: StepContext): Promise<Material> {
 }
 
 /** The pull request's own changes in the step's ranges, less what the documents above already show. */
-async function changes({ ranges }: StepOf<"review">, whole: Range, context: StepContext): Promise<Material> {
-  const { state, repository, base } = context;
+async function changes({ ranges, roles }: StepOf<"review">, whole: Range, context: StepContext): Promise<Material> {
+  const { state, config, repository, base } = context;
   const drafted = (await repository.readFile(whole.from, CONTEXT_PATH)) === undefined ? [CONTEXT_PATH] : [];
   const shownApart =
     state.origin.kind === "issue"
@@ -96,7 +97,10 @@ async function changes({ ranges }: StepOf<"review">, whole: Range, context: Step
   const ownAt = async (commit: string): Promise<string[]> =>
     (await repository.changedFiles(await repository.mergeBase(base, commit), commit)).map(({ path }) => path);
   const own = new Set((await Promise.all([whole.to, ...read.map(({ from }) => from)].map(ownAt))).flat());
-  return codeUnderReview(context, read, (file) => own.has(file) && !shownApart.includes(file), basisOf(state));
+  // Docs are checked against the code that they describe, which is not in their diff.
+  const described = roles.includes("docs") ? [...own].filter(classifier(config).isSource) : [];
+  const isShown = (file: string): boolean => own.has(file) && !shownApart.includes(file);
+  return codeUnderReview(context, read, isShown, [...described, ...basisOf(state)]);
 }
 
 /** The first critic starts alone: the others can read its prompt from the cache only once its answer has begun. */

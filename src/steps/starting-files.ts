@@ -26,14 +26,14 @@ export async function startingFiles(
   const { roleOf, isSource, isTest } = paths;
   const hidden = new Set([...shownElsewhere, ...specPaths(state)]);
   const isShowable = (file: string): boolean => !hidden.has(file) && !isLockfile(file);
-  const isIntroduction = (file: string): boolean => README.test(baseName(file)) || isTellingManifest(file, paths);
   const isOwnCode = (file: string): boolean => isCode(file) && ["source", "test", "support"].includes(roleOf(file));
 
   const files = (await repository.listFiles(head)).filter((file) => !file.startsWith(".pdlc/"));
   const asked = wanted.filter((file) => files.includes(file));
   const named = namedFiles(`${state.origin.title}\n${state.origin.body}`, files);
-  const front = files.filter((file) => !file.includes("/") && isIntroduction(file)).slice(0, MOST_NAMES);
-  const whole = files.length <= SMALL_FILES ? files.filter((file) => isIntroduction(file) || isOwnCode(file)) : [];
+  const front = frontFiles(files, paths);
+  const whole =
+    files.length <= SMALL_FILES ? files.filter((file) => isIntroduction(file, paths) || isOwnCode(file)) : [];
   const sizes = await repository.sizesOf(head, unique([...asked, ...named, ...front, ...whole]).filter(isShowable));
 
   const own = fitting(asked, sizes);
@@ -45,6 +45,15 @@ export async function startingFiles(
     sizes,
   );
   return unique([...(code ?? []).filter((file) => sizes.has(file)), ...rest, ...own]);
+}
+
+/** The README and the manifests at the root. */
+export function frontFiles(files: readonly string[], paths: Classifier): string[] {
+  return files.filter((file) => !file.includes("/") && isIntroduction(file, paths)).slice(0, MOST_NAMES);
+}
+
+function isIntroduction(file: string, paths: Classifier): boolean {
+  return README.test(baseName(file)) || isTellingManifest(file, paths);
 }
 
 /** Not a lockfile, nor a dotfile such as `.npmrc`, which may hold a token and says nothing about the code. */

@@ -132,6 +132,8 @@ test("docs and a demo are checked against the code, and acceptance follows the m
   await world.maya.comment(number, "/pdlc docs");
   await world.comment("/pdlc demo");
   expect(world.asked("docs")[0]?.brief).toMatch(/a quick start, configuration and limits\.\n/);
+  expect(world.asked("docs")[0]?.opening).toContain('<file name="package.json">');
+  expect(world.asked("docsCritic")[0]?.opening).toContain('<file name="src/points.js">');
   expect(world.sentBack("docs")[0]).toContain("is not shown by its evidence");
   expect(world.sentBack("demo")[0]).toContain("The demo failed");
   expect(world.said().join("\n")).toContain("pdlc ran `node examples/demo.js`, which printed:\n\n```\n12 points");

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import prompt from "../prompts/actor.md?raw";
+import devRelPrompt from "../prompts/dev-rel.md?raw";
 import batch from "../prompts/job-batch.md?raw";
 import bug from "../prompts/job-bug.md?raw";
 import demo from "../prompts/job-demo.md?raw";
@@ -46,14 +47,14 @@ const work = report.extend({
 
 const writing = report.extend({
   claims: z.array(citation.extend({ claim: z.string() })),
-  demoCommand: z.string().optional(),
+  demoCommand: z.string().optional().describe("Only when asked for"),
 });
 
 export type ActorResult = z.infer<typeof work>;
 export type WriterResult = z.infer<typeof writing>;
 
 export const actor = defineRole(prompt, "medium", work);
-export const devRel = defineRole(prompt, "medium", writing);
+export const devRel = defineRole(devRelPrompt, "medium", writing);
 export const teammate = defineRole(
   teammatePrompt,
   "medium",

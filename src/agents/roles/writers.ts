@@ -107,7 +107,8 @@ const architectResult = z.object({
       coverage: text,
       ports: z.array(z.int()),
     })
-    .optional(),
+    .optional()
+    .describe("Only when asked for"),
   workflowPatch: z.string().max(20_000).optional(),
   traits: z
     .object({
