@@ -11,7 +11,7 @@ import type { StepOf } from "../run/steps.ts";
 import { defuse } from "../view/markdown.ts";
 import { actorBrief, actorModel, actorPack, batchOf, mergeBrief } from "./assignment.ts";
 import { Bench } from "./bench.ts";
-import { citationFault } from "./citations.ts";
+import { citationFault, relocated } from "./citations.ts";
 import { addedDependencies, flowsOf, markerFaults } from "./claims.ts";
 import type { StepContext, StepRunner } from "./context.ts";
 import { CHECKS, implement, type Made, NO_CLAIMS } from "./implement.ts";
@@ -163,7 +163,9 @@ async function document({ job, answers }: StepOf<"build">, context: StepContext)
             `${file} is part of the product. Undo that, and put scripts under examples/.`,
         ),
         ...claims.map((claim) => {
-          const fault = citationFault(claim, texts.get(claim.file));
+          // A writer is shown its files without numbers, so a true quote may be some lines off.
+          const text = texts.get(claim.file);
+          const fault = !relocated(claim, text) && citationFault(claim, text);
           return fault && `"${claim.claim}" is not shown by its evidence. ${fault}`;
         }),
       ].filter(Boolean);

@@ -28,7 +28,7 @@ export function relocated<T extends Citation>(citation: T, text: string | undefi
 
 /** Where a quote starts in a text, or 0. */
 function lineOf(quote: string, text: string): number {
-  if (!squeezed(text).includes(squeezed(quote))) return 0;
+  if (squeezed(quote) === "" || !holdsQuote(text, quote)) return 0;
   const opening = squeezed(normalise(quote).trim().split("\n")[0] ?? "");
   return linesOf(text).findIndex((line) => squeezed(line).includes(opening)) + 1;
 }

@@ -89,7 +89,7 @@ test("a true citation holds, also after its lines move, and an invented one neve
       const isBlank = citation.quote.trim() === "";
       expect(citationFault(citation, text) === undefined).toBe(!isBlank);
       expect(citationFault({ ...citation, quote: `${citation.quote}z` }, text)).toBeDefined();
-      if (!isBlank) expect(relocated(citation, `c\nc\n${text}`)).toBeDefined();
+      expect(relocated(citation, `c\nc\n${text}`) === undefined).toBe(isBlank);
     }),
     SEEDED,
   );

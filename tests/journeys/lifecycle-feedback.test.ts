@@ -119,7 +119,7 @@ test("docs and a demo are checked against the code, and acceptance follows the m
           write("docs/points.md", "Points round down.\n"),
           finish({ summary: "Docs.", claims: [{ ...claim, quote: "Math.ceil" }] }),
         ],
-        [finish({ summary: "Wrote the page on points.", claims: [claim] })],
+        [finish({ summary: "Wrote the page on points.", claims: [{ ...claim, start: 1, end: 1 }] })],
       ),
       demo: turns(demo("score"), demo("points")),
     },
