@@ -17,7 +17,11 @@ if (options.live && !key) {
 }
 
 const LIVE_BUDGET_USD = 10;
-const MOST_APPROVALS = 4;
+const MOST_REPLIES = 5;
+const REPLIES = [
+  "/pdlc approve",
+  "/pdlc answer Take the simplest reading: pure functions of a price in cents and of a balance, with no storage.",
+];
 const note = options.live
   ? `The model is real, on your key, with a budget of $${LIVE_BUDGET_USD}. GitHub is a local stand-in.`
   : "The model was scripted, and GitHub is a local stand-in. The Action, git, the sandbox, the tests and the gate are real.";
@@ -71,9 +75,11 @@ try {
   await maya.markReady(number);
   await tryToMerge(world);
 
-  for (let given = 0; given < MOST_APPROVALS && world.status().includes("/pdlc approve"); given += 1) {
-    console.log("→ Maya reads pdlc's question, and comments /pdlc approve.");
-    await maya.comment(number, "/pdlc approve");
+  for (let given = 0; given < MOST_REPLIES; given += 1) {
+    const reply = REPLIES.find((text) => world.status().includes(text.split(" ", 2).join(" ")));
+    if (!reply) break;
+    console.log(`→ Maya reads pdlc's question, and comments: ${reply}`);
+    await maya.comment(number, reply);
     await watch(world);
   }
   console.log(`\n${conversationText(github, number)}\n`);
