@@ -134,7 +134,7 @@ function criteria(state: RunState): string {
     const passed = judged ? tests.every((test) => test.with === "passed") : true;
     const proof = name ? ` Test: ${code(clip(name, 80))}` : isManual ? " Manual, so unproven." : "";
     const mark = name && passed ? "✅" : isManual ? "👤" : judged ? "❌" : "⬜";
-    return `${mark} **${inline(id)}** ${inline(text, 160)}${proof}`;
+    return `${mark} **${inline(id)}** ${inline(text, 400)}${proof}`;
   });
   return bullets(lines, 60);
 }
