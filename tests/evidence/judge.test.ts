@@ -106,7 +106,7 @@ describe("a change with a spec", () => {
   });
 
   it("proves a flow of the end-to-end suite with the `e2e` command", async () => {
-    const commands = { test: `${NODE_TEST} test/`, e2e: `${NODE_TEST} e2e/*.mjs` };
+    const commands = { test: `${NODE_TEST} test/*.mjs`, e2e: `${NODE_TEST} e2e/*.mjs` };
     const report = await judgeChange(
       { ...finesFeature, "test/fines.test.mjs": null, "e2e/fines.mjs": finesCode["test/fines.test.mjs"] },
       {
