@@ -54,11 +54,7 @@ async function ask<T>(address: string, path: string, body: object): Promise<T> {
   const attempt = async (): Promise<T> => {
     const response = await request(address + path, {
       method: "POST",
-      headers: {
-        authorization: `Bearer ${await identityToken(address)}`,
-        "content-type": "application/json",
-        "user-agent": "pdlc",
-      },
+      headers: { authorization: `Bearer ${await identityToken(address)}`, "content-type": "application/json" },
       body: JSON.stringify(body),
       mostRedirects: 0,
       timeoutMs: TIMEOUT_MS,

@@ -7,7 +7,7 @@ const TIMEOUT_MS = 30_000;
 export async function identityToken(audience: string): Promise<string> {
   const { ACTIONS_ID_TOKEN_REQUEST_URL: url, ACTIONS_ID_TOKEN_REQUEST_TOKEN: token } = process.env;
   const response = await request(`${url}&audience=${encodeURIComponent(audience)}`, {
-    headers: { authorization: `Bearer ${token}`, "user-agent": "pdlc" },
+    headers: { authorization: `Bearer ${token}` },
     timeoutMs: TIMEOUT_MS,
   });
   const said = await textOf(response);

@@ -59,7 +59,9 @@ async function send(url: URL, { method, headers, body, signal, timeoutMs }: Aski
   signal?.throwIfAborted();
   return new Promise((resolve, reject) => {
     let answer: IncomingMessage | undefined;
-    const sent = transport.request(url, { method, headers }, (begun) => resolve((answer = begun)));
+    const sent = transport.request(url, { method, headers: { "user-agent": "pdlc", ...headers } }, (begun) =>
+      resolve((answer = begun)),
+    );
     // Node's own `signal` option can take a cut body for a whole one, or raise its error where nothing listens.
     const stop = (error: Error): void => {
       if (!answer?.complete) (answer ?? sent).destroy(error);

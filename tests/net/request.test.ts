@@ -72,6 +72,11 @@ test("a body is sent again after a 307, and not after a 303", async () => {
   expect([await read(`${url}/307`, post), await read(`${url}/303`, post)]).toEqual(["POST thé", "GET "]);
 });
 
+test("a request names pdlc, unless its caller names itself", async () => {
+  const url = await serve(({ headers }, response) => response.end(headers["user-agent"]));
+  expect([await read(url), await read(url, { headers: { "user-agent": "sdk" } })]).toEqual(["pdlc", "sdk"]);
+});
+
 test("headers behave as Node's own do", () => {
   const use = (Class) => {
     const headers = new Class(new Class({ Accept: "a", "X-Gone": "1" }));
