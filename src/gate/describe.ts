@@ -12,7 +12,11 @@ const RUNTIME_FRAME = /\n {1,12}at (?:[^\n(]{1,200}\()?node:[\w/:]+\)?(?=\n|$| \
 export function describeFindings(checks: readonly Check[]): string {
   const shown = new Set<string>();
   // Two checks often cite one failure.
-  const once = (detail = ""): string => (shown.size < shown.add(detail).size ? detail.replace(RUNTIME_FRAME, "") : "");
+  const once = (detail = ""): string => {
+    if (shown.has(detail)) return "";
+    shown.add(detail);
+    return detail.replace(RUNTIME_FRAME, "");
+  };
   const parts = checks.map(({ id, summary, problems, fix }) => {
     const items = problems.map(({ text, detail, ...place }) =>
       [`- ${[placeOf(place), text].filter(Boolean).join(": ")}`, once(detail)].filter(Boolean).join("\n"),

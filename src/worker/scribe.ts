@@ -42,7 +42,7 @@ export class Scribe {
       .catch(onRefusal((error) => this.#append(sighting, endings.map(refused(error)), false)));
   }
 
-  /** A run that has only just begun is sure to need the tools, so they are got while the worker first looks around. */
+  /** A run that has only just begun is sure to need the tools, so they are got before any step is due. */
   async getReady(state: RunState): Promise<void> {
     if (!isJustBegun(state) || this.#lookout.rules.fault) return;
     // A fault is met again, and reported, when the first step is due.
